@@ -1,0 +1,60 @@
+"""A proven bound on the return of days too large to solve, by Lagrangian relaxation.
+
+Each (edge, minute) in use costs one leader's saving. Split that cost in any way among the legs that could
+use it, as prices: no schedule then costs less than the sum of each truck's cheapest way alone. The prices
+are raised where trucks want to go, which tightens the bound.
+"""
+
+import numpy as np
+
+from platoonbench.arrays import Floats, Ints, compiled
+from platoonbench.world.scenario import Scenario
+from platoonbench.world.settings import Rules
+
+from .slots import departure_slots
+
+ROUNDS = 600
+
+
+def relax(scenario: Scenario, rules: Rules) -> tuple[Ints, float]:
+    """Each leg's delay on its truck's cheapest way at the last prices, and the bound."""
+    first_slots, _ = departure_slots(scenario, rules.w_bound)
+    slots = first_slots[:, None] + np.arange(rules.w_bound + 1)
+    savings = float(rules.c_u) * scenario.minutes
+    waiting = float(rules.c_w) * np.arange(rules.w_bound + 1)
+    weights, least_cost = np.ones(slots.shape), 0.0
+    for softness in savings.mean() * np.geomspace(0.05, 0.002, ROUNDS):
+        weights /= np.bincount(slots.ravel(), weights.ravel())[slots]
+        prices = weights * savings[:, None]
+        through = _cheapest_through(prices, waiting, scenario.offsets)
+        cheapest = through.min(axis=1, keepdims=True)
+        least_cost = max(least_cost, cheapest[scenario.offsets[:-1]].sum())
+        wish = np.exp((cheapest - through) / softness)
+        weights *= (wish / wish.sum(axis=1, keepdims=True) + FLOOR) ** (RATE * softness / savings[:, None])
+        weights += 1e-4
+    lift = scenario.trucks * len(waiting)
+    return np.maximum.accumulate(through.argmin(axis=1) + lift) - lift, float(savings.sum() - least_cost)
+
+
+FLOOR, RATE = 1e-3, 4.0
+
+
+@compiled
+def _cheapest_through(prices: Floats, waiting: Floats, offsets: Ints) -> Floats:
+    """By leg and delay: the least that the truck pays over its route if it enters that leg with that delay."""
+    through = prices.copy()
+    onward = np.empty_like(waiting)
+    for truck in range(len(offsets) - 1):
+        for leg in range(offsets[truck] + 1, offsets[truck + 1]):
+            least = np.inf
+            for delay in range(len(waiting)):
+                least = min(least, through[leg - 1, delay])
+                through[leg, delay] += least
+        onward[:] = waiting
+        for leg in range(offsets[truck + 1] - 1, offsets[truck] - 1, -1):
+            least = np.inf
+            for delay in range(len(waiting) - 1, -1, -1):
+                through[leg, delay] += onward[delay]
+                least = min(least, onward[delay] + prices[leg, delay])
+                onward[delay] = least
+    return through

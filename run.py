@@ -1,0 +1,3 @@
+from platoonbench.app.cli import main
+
+main()

@@ -1,0 +1,1 @@
+"""Hub-based truck platooning as a multi-agent benchmark."""

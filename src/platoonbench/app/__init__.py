@@ -1,0 +1,1 @@
+"""The command line: configs, tasks, run folders and W&B."""
