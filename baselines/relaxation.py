@@ -13,7 +13,8 @@ from platoonbench.world.settings import Rules
 
 from .slots import departure_slots
 
-ROUNDS = 600
+ROUNDS = 800
+FLOOR = 1e-3  # limits how fast an unwanted slot's price falls
 
 
 def relax(scenario: Scenario, rules: Rules) -> tuple[Ints, float]:
@@ -30,13 +31,10 @@ def relax(scenario: Scenario, rules: Rules) -> tuple[Ints, float]:
         cheapest = through.min(axis=1, keepdims=True)
         least_cost = max(least_cost, cheapest[scenario.offsets[:-1]].sum())
         wish = np.exp((cheapest - through) / softness)
-        weights *= (wish / wish.sum(axis=1, keepdims=True) + FLOOR) ** (RATE * softness / savings[:, None])
-        weights += 1e-4
+        weights *= (wish / wish.sum(axis=1, keepdims=True) + FLOOR) ** (softness / savings[:, None])
+        weights += 1e-4  # so that a price can rise again
     lift = scenario.trucks * len(waiting)
     return np.maximum.accumulate(through.argmin(axis=1) + lift) - lift, float(savings.sum() - least_cost)
-
-
-FLOOR, RATE = 1e-3, 4.0
 
 
 @compiled

@@ -1,6 +1,7 @@
 """Array types, and the decorator that compiles loops over them."""
 
 from collections.abc import Callable
+from functools import partial
 from typing import Any, TypeVar, cast
 
 import numba
@@ -12,14 +13,26 @@ Floats = NDArray[np.floating[Any]]
 Bools = NDArray[np.bool_]
 Records = NDArray[Any]
 Function = TypeVar("Function", bound=Callable[..., Any])
+REGROUP = {"reassoc", "contract", "nsz"}
+_njit = partial(numba.njit, cache=True, error_model="numpy")
 
 
 def compiled(function: Function) -> Function:
     """Compile with numba, cached on disk.
 
-    The cache notices edits to the function's own file only, so compiled functions call no others across files.
+    The cache notices edits to the function's own file only: after editing a callee in another, touch this one.
     """
-    return cast(Function, numba.njit(cache=True, error_model="numpy", fastmath={"contract"})(function))
+    return cast(Function, _njit(fastmath=False, _nrt=True)(function))
+
+
+def compiled_simd(function: Function) -> Function:
+    """As `compiled`, but float arithmetic may be regrouped to use vector instructions. NaN still spreads."""
+    return cast(Function, _njit(fastmath=REGROUP, _nrt=True)(function))
+
+
+def compiled_kernel(function: Function) -> Function:
+    """As `compiled_simd`, for a function that allocates nothing: its views are then free of reference counts."""
+    return cast(Function, _njit(fastmath=REGROUP, _nrt=False)(function))
 
 
 def offsets_of(sizes: Any) -> Ints:

@@ -1,0 +1,5 @@
+defaults: [schema, _self_]
+name: iql
+mixer: null
+attention: none
+reward: own

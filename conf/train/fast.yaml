@@ -1,0 +1,2 @@
+defaults: [schema, _self_]
+name: fast

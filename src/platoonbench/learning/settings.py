@@ -1,0 +1,95 @@
+"""What is learned and how, with the defaults of `algo=aqmix train=fast`."""
+
+from dataclasses import dataclass
+
+from platoonbench.errors import require, require_between, require_one_of, require_positive
+
+SUM_MIXER = "platoonbench.learning.mixers.SumMixer"
+HYPER_MIXER = "platoonbench.learning.mixers.HyperMixer"
+ATTENTIONS = ("none", "truck", "flat", "se", "segment")
+
+
+@dataclass
+class AlgoSettings:
+    name: str = "aqmix"
+    learner: str = "q"  # `q` learns action values; `lookahead` tunes a hub-local plan by evolution strategies
+    mixer: str | None = HYPER_MIXER  # the import path of a class; without one, trucks learn independently
+    attention: str = "truck"
+    reward: str = "team"  # without a mixer also `own`, or `contribution` to the team
+    shared: bool = True  # one agent network for all trucks, or one each
+    hidden: int = 64  # units of the agent's GRU
+    mixer_width: int = 32
+
+    def __post_init__(self) -> None:
+        require(
+            self.name.replace("_", "").replace("-", "").isalnum(),
+            f"algo.name may hold letters, digits, '-' and '_', not {self.name!r}.",
+        )
+        require_one_of("algo.learner", self.learner, "q", "lookahead")
+        require_one_of("algo.attention", self.attention, *ATTENTIONS)
+        require_one_of("algo.reward", self.reward, "team", "own", "contribution")
+        require(self.reward == "team" or not self.mixer, "With a mixer, algo.reward must be team.")
+        require(
+            self.attention == "none" or self.mixer not in (None, SUM_MIXER),
+            f"algo.attention must be none for algo={self.name}, which has no mixing network.",
+        )
+        require(self.learner == "q" or not self.mixer, "algo.learner=lookahead takes no algo.mixer.")
+        require_between("algo.hidden", self.hidden, 16, 1024)
+        require(self.hidden % 16 == 0, f"algo.hidden must be a multiple of 16, not {self.hidden}.")
+        require_between("algo.mixer_width", self.mixer_width, 1, 1024)
+
+
+@dataclass
+class TrainSettings:
+    name: str = "fast"
+    updates: int = 1500
+    batch: int = 8  # episodes in an update
+    buffer: int = 1024  # episodes kept
+    new_episodes: int = 2  # played for each update
+    play_every: int = 16  # updates; their episodes are played together, which is faster
+    scenarios: str = "train"  # or `fresh`: never the same one twice
+
+    rows: str = "choices"  # trucks with a choice, or with `minutes` every truck under way
+    pay: str = "departure"  # an edge's whole saving on entering it, or some each `minute`
+    reward_scale: float = 0.01
+    gamma: float = 0.99  # for each minute
+    td_lambda: float = 0.5
+    double_q: bool = True
+    target_every: int = 10  # updates
+
+    explore: str = "minute"  # toss a coin each minute, or draw a whole `wait` on arrival
+    epsilon_start: float = 1.0
+    epsilon_end: float = 0.05
+    epsilon_steps: int = 450  # to get from start to end
+    epsilon_per: str = "update"  # what a step is; or `minute`
+
+    optimiser: str = "adam"  # or `rmsprop`
+    learning_rate: float = 2e-3
+    mixer_rate: float = 0.1  # the mixer's learning rate, as a share of the agents'
+    cosine_decay: bool = True
+    gradient_norm: float = 10.0
+    hyper_width: int = 32  # of the hypernetworks' hidden layer; with 0 they have one layer
+    start_as_sum: bool = True  # start the mixer near the plain sum, or at random
+
+    search_noise: float = 0.1  # `lookahead` only: the spread of tried weights
+    search_rate: float = 0.02  # `lookahead` only: its learning rate
+
+    pick_every: int = 100  # updates between scores on validation, whose best is kept; 0 keeps the last
+    log_every: int = 50  # updates between points of the curve; it never changes the weights
+
+    def __post_init__(self) -> None:
+        for key in ("updates", "batch", "new_episodes", "play_every", "target_every", "epsilon_steps", "log_every"):
+            require_between(f"train.{key}", getattr(self, key), 1)
+        for key in ("reward_scale", "learning_rate", "mixer_rate", "gradient_norm", "search_noise", "search_rate"):
+            require_positive(f"train.{key}", getattr(self, key))
+        for key in ("gamma", "td_lambda", "epsilon_start", "epsilon_end"):
+            require_between(f"train.{key}", getattr(self, key), 0, 1)
+        require(self.buffer >= self.batch, f"train.buffer must hold at least train.batch={self.batch} episodes.")
+        require_between("train.hyper_width", self.hyper_width, 0, 4096)
+        require_between("train.pick_every", self.pick_every, 0)
+        require_one_of("train.scenarios", self.scenarios, "train", "fresh")
+        require_one_of("train.rows", self.rows, "choices", "minutes")
+        require_one_of("train.pay", self.pay, "departure", "minute")
+        require_one_of("train.explore", self.explore, "minute", "wait")
+        require_one_of("train.epsilon_per", self.epsilon_per, "update", "minute")
+        require_one_of("train.optimiser", self.optimiser, "adam", "rmsprop")

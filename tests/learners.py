@@ -1,0 +1,44 @@
+"""Short training runs that tests share."""
+
+from dataclasses import replace
+from functools import cache
+from pathlib import Path
+
+import yaml
+
+from platoonbench.learning.settings import AlgoSettings, TrainSettings
+from platoonbench.learning.training import Training
+from platoonbench.world.environment import Environment
+from platoonbench.world.settings import EnvSettings
+
+CONF = Path(__file__).parents[1] / "conf"
+
+
+@cache
+def preset(name):
+    settings = yaml.safe_load((CONF / f"{name}.yaml").read_text())
+    settings.pop("defaults")
+    return settings.get(name.split("/")[0], settings)
+
+
+ALGOS = {name: preset(f"algo/{name}") for name in ("aqmix", "qmix", "vdn", "iql", "lookahead")}
+PAPER = preset("train/paper") | {"updates": 1, "batch": 8}
+
+
+def toy(**changes):
+    return Environment(replace(EnvSettings(**preset("env/toy")), **changes))
+
+
+def crowded(**changes):
+    return toy(**{"last_start": 30, "train_scenarios": 6, "validation_scenarios": 3} | changes)
+
+
+def untrained(environment, algo, train, seed=0):
+    return Training(environment, AlgoSettings(**algo), TrainSettings(**train), seed)
+
+
+def trained(*arguments, **keywords):
+    training = untrained(*arguments, **keywords)
+    for _ in training:
+        pass
+    return training
