@@ -2,4 +2,4 @@ defaults: [schema, _self_]
 name: iql
 mixer: null
 attention: none
-reward: own
+reward: contribution

@@ -12,10 +12,12 @@ train:
   play_every: 1
   scenarios: train
   rows: minutes
+  credit: day
   pay: minute
   reward_scale: 1.0
   gamma: 0.99
   td_lambda: 0.0
+  action_gap: 0.0
   double_q: false
   target_every: 50
   explore: minute

@@ -55,5 +55,5 @@ def test_state_and_rewards_of_each_minute(name):
         state = [[*edges[edge][:2], part + 1, counts[edge, part]] for edge, part in np.argwhere(counts)]
         assert state == sorted(row["state"])
         now = paid.minute == row["minute"]
-        rewards = np.bincount(paid.truck[now], paid.amount[now], len(case.scenario))
+        rewards = np.bincount(case.scenario.trucks[paid.leg[now]], paid.amount[now], len(case.scenario))
         assert rewards == pytest.approx(row["rewards"], abs=1e-6)

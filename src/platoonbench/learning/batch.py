@@ -43,9 +43,13 @@ class Batch:
         self.actions = self.steps.tensor(joined("actions")[order].astype(np.int64))
         self.legal = self.steps.tensor(joined("legal").take(order, axis=0))
 
-        # Transitions stay in episode order; `transition_rows` finds each one's row where there is no mixer.
-        self.rewards, self.discounts, self.cut_off = joined("rewards"), joined("discounts"), joined("cut_off")
-        self.transition_rows = None if mixed else self.steps.tensor(order.argsort(kind="stable"))
+        # Transitions stay in episode order, and point to their step or row in the batch.
+        parts = [episode.transitions for episode in episodes]
+        places, self.rewards, self.discounts, self.cut_off = map(np.concatenate, zip(*parts, strict=True))
+        if mixed:
+            self.places = self.steps.tensor(places + first_steps[:-1].repeat(step_counts))
+        else:
+            self.places = self.steps.tensor(order.argsort(kind="stable"))
         self._forests: dict[int, Forest] = {}
 
     def networks(self, count: int) -> Ints:

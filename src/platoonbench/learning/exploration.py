@@ -4,12 +4,10 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from platoonbench.arrays import Bools, Floats, Ints
+from platoonbench.arrays import Bools, Floats, Ints, compiled
 from platoonbench.learning.settings import TrainSettings
-from platoonbench.world.protocols import DEPART, Policy
+from platoonbench.world.protocols import Policy
 from platoonbench.world.simulator import Simulator
-
-GREEDY, ON_THE_WAY = -1, -2
 
 
 def epsilon_at(step: Ints | int, train: TrainSettings) -> Floats:
@@ -17,35 +15,40 @@ def epsilon_at(step: Ints | int, train: TrainSettings) -> Floats:
 
 
 class Explorer:
-    """Plays the episodes numbered `episodes`, with `trucks` each, at update `update`."""
+    """Epsilon-greedy choices for the episodes numbered `episodes`, played at update `update`.
+
+    With `explore=minute` each truck tosses its own coin each minute. That tries a ten-minute wait once in a
+    thousand, and two trucks never try it together. With `queue`, all trucks about to take an edge share one
+    toss, which holds until the next truck arrives; a few still stray alone, to learn what splitting up costs.
+    """
 
     def __init__(
-        self,
-        policy: Policy,
-        train: TrainSettings,
-        update: int,
-        episodes: Sequence[int],
-        trucks: int,
-        rng: np.random.Generator,
+        self, policy: Policy, train: TrainSettings, update: int, episodes: Sequence[int], rng: np.random.Generator
     ) -> None:
         self.policy, self.train, self.rng = policy, train, rng
-        self.epsilon = epsilon_at(update, train)
-        self.episodes = np.repeat(episodes, trucks)
-        self.left_to_wait = np.full(len(self.episodes), ON_THE_WAY)
+        self.epsilon, self.episodes = epsilon_at(update, train), np.array(episodes)
+        self.tosses = np.zeros((0, 2))  # by queue
 
     def __call__(self, simulator: Simulator) -> Bools:
-        seen, epsilon = simulator.observe(), self.epsilon
+        seen, rules, epsilon = simulator.observe(), simulator.rules, self.epsilon
         if self.train.epsilon_per == "minute":
-            epsilon = epsilon_at(self.episodes[seen.truck] * simulator.rules.horizon + simulator.minutes, self.train)
-        chance, choice = self.rng.random((2, len(seen.truck)))
-        best = self.policy.act(seen)
-        if self.train.explore == "minute":
-            return np.where(chance < epsilon, choice < 0.5, best)
+            steps = self.episodes[seen.truck // len(simulator.scenarios[0])] * rules.horizon + simulator.minutes
+            epsilon = epsilon_at(steps, self.train)
+        tosses = self.rng.random((2, len(seen.truck)))
+        if self.train.explore == "queue":
+            if not len(self.tosses):
+                self.tosses = np.zeros((simulator.queue_count, 2))
+            _share(tosses, self.tosses, simulator.queues, simulator.waited_here, seen.values[:, 1 : rules.beta + 1])
+            alone = self.rng.random((2, len(seen.truck)))
+            tosses = np.where(alone[0] < epsilon * self.train.solo_share, alone, tosses)
+        return np.where(tosses[0] < epsilon, tosses[1] < 0.5, self.policy.act(seen))
 
-        # Half of the random waits are 0, and the rest are uniform over the budget left.
-        drawn = np.where(chance < epsilon, np.ceil((2 * choice - 1).clip(0) * seen.budget), GREEDY)
-        left = self.left_to_wait[seen.truck]
-        left = np.where(left == ON_THE_WAY, drawn, left)
-        departs = np.where(left == GREEDY, best, left == 0)
-        self.left_to_wait[seen.truck] = np.where(departs | ~seen.legal[:, DEPART], ON_THE_WAY, left - (left > 0))
-        return departs
+
+@compiled
+def _share(tosses: Floats, held: Floats, queues: Ints, waited_here: Ints, due: Floats) -> None:
+    """Replace each row's toss with its queue's, which is renewed on an arrival or if nobody is due."""
+    for row, queue in enumerate(queues):
+        if waited_here[row] == 0 or (waited_here[row] > 0 and not due[row].any()):
+            held[queue] = tosses[:, row]
+    for row, queue in enumerate(queues):
+        tosses[:, row] = held[queue]

@@ -67,7 +67,7 @@ class QLearner(Learner):
         rules, numbers = self.environment.settings, range(self.played, self.played + count)
         policy = self.policy(self.weights())
         policy.reset(self.environment.network, rules, [rules.trucks] * count)
-        explorer = Explorer(policy, self.train, update, numbers, rules.trucks, rng)
+        explorer = Explorer(policy, self.train, update, numbers, rng)
         self.replay += play_episodes(list(map(self.scenario, numbers)), rules, self.algo, self.train, explorer)
         del self.replay[: -self.train.buffer]
         self.played += count

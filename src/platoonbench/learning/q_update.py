@@ -24,8 +24,8 @@ class Networks(nn.Module):
     def value_of(self, q: Tensor, actions: Tensor, batch: Batch) -> Tensor:
         """By transition: the value of each row's action, mixed if there is a mixer."""
         chosen = q.gather(1, actions[:, None])[:, 0]
-        value: Tensor = self.mixer(chosen, batch.steps) if self.mixer else chosen[batch.transition_rows]
-        return value
+        values: Tensor = self.mixer(chosen, batch.steps) if self.mixer else chosen
+        return values.index_select(0, batch.places)
 
 
 class QUpdate:
@@ -71,13 +71,17 @@ class QUpdate:
         q = self.target.agent(batch)
         best = (q if online_q is None else online_q).masked_fill(~batch.legal, -torch.inf).max(1).indices
         values = array_of(self.target.value_of(q, best, batch))
-        return lambda_returns(batch.rewards, batch.discounts, batch.cut_off, values, self.train.td_lambda)
+        returns = lambda_returns(batch.rewards, batch.discounts, batch.cut_off, values, self.train.td_lambda)
+        if self.train.action_gap:
+            # A needless wait costs 2% of a platoon's worth. Widening each gap lifts it above the network's error.
+            returns -= self.train.action_gap * (values - array_of(self.target.value_of(q, batch.actions, batch)))
+        return returns
 
     def _kept_targets(self, episodes: Sequence[Episode], batch: Batch) -> Floats:
         """Without double Q, an episode's targets hold until the target network changes."""
         if new := [episode for episode in episodes if episode.targets is None]:
             targets = self._targets(batch if len(new) == len(episodes) else self.batch(new), None)
-            ends = offsets_of([len(episode.rewards) for episode in new])[1:-1]
+            ends = offsets_of([len(episode.transitions.rewards) for episode in new])[1:-1]
             for episode, part in zip(new, np.split(targets, ends), strict=True):
                 episode.targets = part
         return np.concatenate([episode.targets for episode in episodes if episode.targets is not None])

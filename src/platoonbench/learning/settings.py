@@ -42,7 +42,7 @@ class AlgoSettings:
 @dataclass
 class TrainSettings:
     name: str = "fast"
-    updates: int = 1500
+    updates: int = 400
     batch: int = 8  # episodes in an update
     buffer: int = 1024  # episodes kept
     new_episodes: int = 2  # played for each update
@@ -50,17 +50,20 @@ class TrainSettings:
     scenarios: str = "train"  # or `fresh`: never the same one twice
 
     rows: str = "choices"  # trucks with a choice, or with `minutes` every truck under way
-    pay: str = "departure"  # an edge's whole saving on entering it, or some each `minute`
+    credit: str = "edge"  # mix and credit the trucks about to take one edge, or all trucks over the `day`
+    pay: str = "route"  # savings each `minute`; an edge's at `departure`; or then those of the shared `route`
     reward_scale: float = 0.01
     gamma: float = 0.99  # for each minute
     td_lambda: float = 0.5
+    action_gap: float = 0.7  # advantage learning: the share of an action's shortfall taken off its target
     double_q: bool = True
-    target_every: int = 10  # updates
+    target_every: int = 4  # updates
 
-    explore: str = "minute"  # toss a coin each minute, or draw a whole `wait` on arrival
+    explore: str = "queue"  # trucks at one edge explore together, over whole waits; or each alone, each `minute`
+    solo_share: float = 0.3  # with `queue`: how often a truck also strays alone, relative to epsilon
     epsilon_start: float = 1.0
     epsilon_end: float = 0.05
-    epsilon_steps: int = 450  # to get from start to end
+    epsilon_steps: int = 150  # to get from start to end
     epsilon_per: str = "update"  # what a step is; or `minute`
 
     optimiser: str = "adam"  # or `rmsprop`
@@ -71,25 +74,26 @@ class TrainSettings:
     hyper_width: int = 32  # of the hypernetworks' hidden layer; with 0 they have one layer
     start_as_sum: bool = True  # start the mixer near the plain sum, or at random
 
-    search_noise: float = 0.1  # `lookahead` only: the spread of tried weights
-    search_rate: float = 0.02  # `lookahead` only: its learning rate
+    search_noise: float = 0.2  # `lookahead` only: the spread of tried weights
+    search_rate: float = 0.03  # `lookahead` only: its learning rate
 
-    pick_every: int = 100  # updates between scores on validation, whose best is kept; 0 keeps the last
-    log_every: int = 50  # updates between points of the curve; it never changes the weights
+    pick_every: int = 25  # updates between scores on validation, whose best is kept; 0 keeps the last
+    log_every: int = 25  # updates between points of the curve; it never changes the weights
 
     def __post_init__(self) -> None:
         for key in ("updates", "batch", "new_episodes", "play_every", "target_every", "epsilon_steps", "log_every"):
             require_between(f"train.{key}", getattr(self, key), 1)
         for key in ("reward_scale", "learning_rate", "mixer_rate", "gradient_norm", "search_noise", "search_rate"):
             require_positive(f"train.{key}", getattr(self, key))
-        for key in ("gamma", "td_lambda", "epsilon_start", "epsilon_end"):
+        for key in ("gamma", "td_lambda", "action_gap", "solo_share", "epsilon_start", "epsilon_end"):
             require_between(f"train.{key}", getattr(self, key), 0, 1)
         require(self.buffer >= self.batch, f"train.buffer must hold at least train.batch={self.batch} episodes.")
         require_between("train.hyper_width", self.hyper_width, 0, 4096)
         require_between("train.pick_every", self.pick_every, 0)
         require_one_of("train.scenarios", self.scenarios, "train", "fresh")
         require_one_of("train.rows", self.rows, "choices", "minutes")
-        require_one_of("train.pay", self.pay, "departure", "minute")
-        require_one_of("train.explore", self.explore, "minute", "wait")
+        require_one_of("train.pay", self.pay, "route", "departure", "minute")
+        require_one_of("train.credit", self.credit, "edge", "day")
+        require_one_of("train.explore", self.explore, "queue", "minute")
         require_one_of("train.epsilon_per", self.epsilon_per, "update", "minute")
         require_one_of("train.optimiser", self.optimiser, "adam", "rmsprop")

@@ -180,3 +180,15 @@ def advance(state: Days, acted: Ints, chose_to_depart: Bools, departs: Bools, ev
                         acting[count] = at_hubs[place]
                         count += 1
     return acting[:count].copy()
+
+
+@compiled
+def locate(state: Days, acting: Ints) -> Ints:
+    """Four rows: each truck's clock, the leg it is on or about to enter, its queue, and its minutes at the hub."""
+    found = np.empty((4, len(acting)), np.int64)
+    for row, index in enumerate(acting):
+        truck = state.trucks[index]
+        now = state.days[truck["day"]]["now"]
+        leg = truck["leg"] - (now < truck["due"])
+        found[0, row], found[1, row], found[2, row], found[3, row] = now, leg, state.legs[leg]["queue"], now - truck["due"]
+    return found

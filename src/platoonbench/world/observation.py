@@ -112,20 +112,20 @@ def _add_routes(state: Days, acting: Ints, legal: Bools, values: Floats) -> None
 def _read_boards(state: Days, acting: Ints) -> tuple[Ints, Ints, Ints, Ints, Ints, Ints]:
     trucks, legs, queues = state.trucks, state.legs, state.queues
     offsets, minute = np.zeros(len(acting) + 1, np.int64), np.empty_like(acting)
-    senders, message_of = np.empty(len(trucks), np.int64), np.empty(len(trucks), np.int64)
+    senders, keys, message_of = np.empty((3, len(trucks)), np.int64)
     boards = 0
     for index in acting:
         now, queue = state.days[trucks[index]["day"]]["now"], queues[legs[trucks[index]["leg"]]["queue"]]
         if queue["seen_at"] == now:
             continue
         queue["seen_at"], minute[boards], first = now, now, offsets[boards]
-        for count in range(queue["size"]):  # an insertion sort, by arrival and then by truck
+        for count in range(queue["size"]):  # an insertion sort
             sender, place = state.members[queue["offset"] + count], first + count
-            key = (trucks[sender]["due"], sender)
-            while place > first and (trucks[senders[place - 1]]["due"], senders[place - 1]) > key:
-                senders[place] = senders[place - 1]
+            key = (max(trucks[sender]["due"] - now, 0) << 48) - (np.int64(trucks[sender]["waited"]) << 30) + sender
+            while place > first and keys[place - 1] > key:
+                senders[place], keys[place] = senders[place - 1], keys[place - 1]
                 place -= 1
-            senders[place] = sender
+            senders[place], keys[place] = sender, key
         boards += 1
         offsets[boards] = first + queue["size"]
 

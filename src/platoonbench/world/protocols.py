@@ -14,7 +14,7 @@ ACTIONS = WAIT, DEPART, TRAVEL = range(3)
 class Messages(NamedTuple):
     """What trucks at or due at a hub have told it, with one board for each edge out of the hub."""
 
-    offsets: Ints  # board b holds messages offsets[b] up to offsets[b + 1], soonest first
+    offsets: Ints  # board b holds messages offsets[b] up to offsets[b + 1], by arrival and then least budget
     minute: Ints  # by board: the clock
     due: Ints  # by message: minutes until the sender is at the hub
     budget: Ints  # by message: the sender's waiting budget left

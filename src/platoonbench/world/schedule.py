@@ -1,5 +1,6 @@
 """A day as it was played, and what follows from it minute by minute."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -11,9 +12,17 @@ from platoonbench.world.settings import Rules
 
 
 class Payments(NamedTuple):
-    truck: Ints
+    leg: Ints
     minute: Ints
     amount: Floats
+
+    def joined(self, other: "Payments") -> "Payments":
+        return Payments(*map(np.concatenate, zip(self, other, strict=True)))
+
+
+def equal_share(sizes: Ints) -> Floats:
+    """The part of a follower's saving that each member of a platoon earns."""
+    return (sizes - 1) / sizes
 
 
 @dataclass(frozen=True, eq=False)
@@ -38,21 +47,15 @@ class Schedule:
         """Minutes on each leg's edge before the horizon."""
         return np.minimum(self.scenario.minutes, self.rules.horizon - self.depart)
 
-    def payments(self, at_departure: bool = False, contribution: bool = False) -> Payments:
-        """Every reward that is not zero. They sum to the return.
-
-        `at_departure` pays an edge's whole saving on entering it. `contribution` pays each member what the
-        platoon would lose without it, in place of its share; those do not sum to the return.
-        """
-        rules, trucks, waits = self.rules, self.scenario.trucks, self.waits
+    def waiting_costs(self) -> Payments:
+        waits, rules = self.waits, self.rules
         spent = ranges(self.scenario.running_total(waits) - waits, waits)
         costs = np.where(spent < rules.w_bound, -rules.c_w, -rules.c_bound)
+        return Payments(np.arange(len(waits)).repeat(waits), ranges(self.arrive, waits), costs)
+
+    def payments(self, share: Callable[[Ints], Floats] = equal_share) -> Payments:
+        """Every minute's reward that is not zero. With equal shares they sum to the return."""
         legs = np.flatnonzero(self.platoon > 1)
-        size, driven = self.platoon[legs], self.driven[legs]
-        rate = rules.c_u * (np.ones(len(legs)) if contribution else (size - 1) / size)
-        paid = np.ones_like(driven) if at_departure else driven
-        return Payments(
-            np.concatenate((trucks.repeat(waits), trucks[legs].repeat(paid))),
-            np.concatenate((ranges(self.arrive, waits), ranges(self.depart[legs], paid))),
-            np.concatenate((costs, (rate * driven / paid).repeat(paid))),
-        )
+        driven, rates = self.driven[legs], self.rules.c_u * share(self.platoon[legs])
+        savings = Payments(legs.repeat(driven), ranges(self.depart[legs], driven), rates.repeat(driven))
+        return self.waiting_costs().joined(savings)

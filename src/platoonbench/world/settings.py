@@ -6,7 +6,7 @@ from platoonbench.errors import require, require_between, require_one_of, requir
 
 MAX_TRUCKS = 200_000
 MAX_HUBS = 5_000
-MAX_HORIZON = 100_000
+MAX_HORIZON = 1_000_000
 MAX_BUDGET = 240
 SPLITS = ("train", "validation", "test")
 

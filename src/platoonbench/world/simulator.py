@@ -18,7 +18,8 @@ from platoonbench.world.settings import Rules
 class Simulator:
     """Each day stands at its own next minute with a truck to act. `acting` is empty once all are over.
 
-    A truck acts when it has a choice or, with `every_minute`, whenever it is under way.
+    A truck acts when it has a choice or, with `every_minute`, whenever it is under way. `minutes`, `legs`,
+    `queues` and `waited_here` (negative on the road) are by acting truck. They are for trainers, not policies.
     """
 
     def __init__(
@@ -29,13 +30,9 @@ class Simulator:
         self.observation, self.every_minute = observation, every_minute
         self._state = engine.begin(scenarios, rules, sight_of(observation, rules))
         self._departs = np.zeros(len(self._state.trucks), bool)
+        self.queue_count = len(self._state.queues)
         self.acting: Ints = np.zeros(0, np.int64)
         self.step(np.zeros(0, bool))
-
-    @property
-    def minutes(self) -> Ints:
-        """The clock of each acting truck."""
-        return np.asarray(self._state.days["now"][self._state.trucks["day"][self.acting]])
 
     def observe(self) -> Observations:
         if self._seen is None:
@@ -47,12 +44,12 @@ class Simulator:
         departs = np.ascontiguousarray(departs, bool)
         require(departs.shape == self.acting.shape, "A policy must return one choice for each truck it is shown.")
         self.acting = engine.advance(self._state, self.acting, departs, self._departs, self.every_minute)
+        self.minutes, self.legs, self.queues, self.waited_here = engine.locate(self._state, self.acting)
         self._seen: Observations | None = None
 
     def departs_after(self, waits: Ints) -> Bools:
         """The choices that follow `waits`, which lists the legs of all days."""
-        trucks = self._state.trucks[self.acting]
-        return np.asarray(self.minutes - trucks["due"] >= waits[np.minimum(trucks["leg"], len(waits) - 1)])
+        return np.asarray(self.waited_here >= waits[self.legs])
 
     def schedules(self) -> list[Schedule]:
         """Each day so far."""
