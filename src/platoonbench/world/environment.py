@@ -1,9 +1,11 @@
 """A network, its demand and its frozen scenario sets, under one set of rules."""
 
 from functools import cached_property
+from pathlib import Path
 
 from platoonbench.errors import require
 from platoonbench.world.demand import Demand
+from platoonbench.world.readers.demand import read_demand
 from platoonbench.world.readers.network import load_network
 from platoonbench.world.scenario import Scenario
 from platoonbench.world.settings import SPLITS, EnvSettings
@@ -17,6 +19,8 @@ class Environment:
 
     @cached_property
     def demand(self) -> Demand:
+        if self.settings.demand:
+            return read_demand(Path(self.settings.demand), self.network)
         return Demand.uniform(self.network)
 
     def scenarios(self, split: str) -> list[Scenario]:

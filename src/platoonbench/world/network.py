@@ -1,16 +1,15 @@
 """Hubs, the edges between them, and the quickest routes."""
 
 import math
-from collections.abc import Collection, Iterable, Mapping
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from functools import cached_property
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import networkx as nx
 import numpy as np
 
 from platoonbench.arrays import Floats, Ints
 from platoonbench.errors import require
-from platoonbench.world.settings import MAX_HUBS
 
 NO_EDGE = -1
 TRAFFIC_SAMPLE = 128  # destinations; more would change little and slow large networks
@@ -31,14 +30,14 @@ def whole_minutes(minutes: float) -> int:
 class Network:
     """A directed graph. Hubs are numbered by id and edges by their hubs, so the order of input is lost.
 
-    `positions` are (x, y), or (longitude, latitude) if `geographic`. Routes may start or end at `zones`,
+    `aliases` are other names of hubs, the first for display. `positions` are (x, y), or (longitude, latitude) if `geographic`. Routes may start or end at `zones`,
     but not pass through them.
     """
 
     def __init__(
         self,
         edges: Iterable[Edge],
-        names: Mapping[str, str] | None = None,
+        aliases: Mapping[str, Sequence[str]] | None = None,
         positions: Mapping[str, tuple[float, float]] | None = None,
         geographic: bool = True,
         zones: Collection[str] = (),
@@ -46,10 +45,6 @@ class Network:
         self.edges = sorted(Edge(*edge) for edge in edges)
         self.hubs = sorted({hub for edge in self.edges for hub in edge[:2]})
         require(self.edges, "The network has no roads.")
-        require(
-            len(self.hubs) <= MAX_HUBS,
-            f"The network has {len(self.hubs):,} hubs and the limit is {MAX_HUBS:,}. Name fewer in env.hubs.",
-        )
         self.hub_number = {hub: number for number, hub in enumerate(self.hubs)}
         self.edge_number = {edge[:2]: number for number, edge in enumerate(self.edges)}
         require(len(self.edge_number) == len(self.edges), "Two edges join the same hubs in one direction.")
@@ -57,8 +52,9 @@ class Network:
         self.heads: Ints = np.array([self.hub_number[edge.head] for edge in self.edges])
         self.minutes: Ints = np.array([edge.minutes for edge in self.edges])
         self.km: Floats = np.array([edge.km for edge in self.edges])
-        self.names = [(names or {}).get(hub, hub) for hub in self.hubs]
-        self.positions = dict(positions or {})
+        self.aliases = {hub: list((aliases or {}).get(hub, ())) for hub in self.hubs}
+        self.names = [[*self.aliases[hub], hub][0] for hub in self.hubs]
+        self.positions = {hub: (positions or {})[hub] for hub in self.hubs if hub in (positions or {})}
         self.geographic = geographic
         self.zones = frozenset(zones)
         self._towards: dict[int, Ints] = {}
@@ -96,6 +92,11 @@ class Network:
             hubs = self.heads[step]
         owner = np.concatenate(owners)
         return np.concatenate(edges)[owner.argsort(kind="stable")], np.bincount(owner, minlength=len(origins))
+
+    def arguments(self) -> dict[str, Any]:
+        """Plain data from which `Network(**arguments)` builds it again."""
+        fields = {name: getattr(self, name) for name in ("edges", "aliases", "positions", "geographic")}
+        return fields | {"zones": sorted(self.zones)}
 
     @cached_property
     def traffic(self) -> Floats:

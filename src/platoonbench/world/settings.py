@@ -8,6 +8,10 @@ MAX_TRUCKS = 200_000
 MAX_HUBS = 5_000
 MAX_HORIZON = 1_000_000
 MAX_BUDGET = 240
+DAY_START = 5 * 60  # the clock at minute 0
+MINUTES = {"seconds": 1 / 60, "minutes": 1.0, "hours": 60.0}
+KILOMETRES = {"m": 0.001, "km": 1.0, "feet": 0.0003048, "miles": 1.609344}
+INPUT_FILES = ("roads", "hubs", "nodes", "demand")
 SPLITS = ("train", "validation", "test")
 
 
@@ -46,10 +50,13 @@ class EnvSettings(Rules):
 
     name: str = "yrd"
     network: str = "yrd"  # a built-in network, or `custom` to read `roads`
-    roads: str | None = None
-    hubs: str | None = None
-    demand: str | None = None
-    speed: float = 80.0  # km/h
+    roads: str | None = None  # a CSV, TNTP or GraphML file
+    hubs: str | None = None  # a CSV file of the nodes where trucks may wait; by default all
+    nodes: str | None = None  # a TNTP file of positions, for maps
+    demand: str | None = None  # an origin-destination table; by default all pairs are equally likely
+    time_unit: str | None = None  # for a road file that states none
+    length_unit: str | None = None
+    speed: float = 80.0  # km/h, where the road file gives no times
     trucks: int = 100
     last_start: int = 360  # starts are uniform from minute 0 to this one
     train_scenarios: int = 100
@@ -68,7 +75,11 @@ class EnvSettings(Rules):
         if self.network == "custom":
             require(self.roads, "env=custom needs env.roads=FILE.")
         else:
-            require(not (self.roads or self.hubs), "env.roads and env.hubs need env=custom.")
+            for key in ("roads", "hubs", "nodes"):
+                require(not getattr(self, key), f"env.{key} needs env=custom.")
+        for key, units in (("time_unit", MINUTES), ("length_unit", KILOMETRES)):
+            if getattr(self, key):
+                require_one_of(f"env.{key}", getattr(self, key), *units)
 
     def count(self, split: str) -> int:
         """How many scenarios the set named `split` holds."""

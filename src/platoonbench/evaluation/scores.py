@@ -1,0 +1,76 @@
+"""What a method achieved on each scenario."""
+
+from collections.abc import Iterator, Sequence
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from platoonbench.arrays import Ints
+from platoonbench.world.environment import Environment
+from platoonbench.world.protocols import Method
+from platoonbench.world.schedule import Schedule
+from platoonbench.world.simulator import play
+
+SCORED_SPLITS = ("train", "test")
+MEASURES = ("return", "bound", "platoon_share", "follower_share", "mean_delay", "longest_delay", "truncated")
+DECIMALS = 6
+
+
+def measures(schedules: Sequence[Schedule]) -> dict[str, Any]:
+    """Totals over the days. Shares are of distance; `bound` is None unless a planner stopped short of a proof."""
+    km = np.concatenate([day.scenario.network.km[day.scenario.edges] for day in schedules])
+    km = np.where(np.isnan(km), np.concatenate([day.scenario.minutes for day in schedules]), km)
+    sizes = np.concatenate([day.platoon for day in schedules]).clip(1)
+    delays = np.concatenate([np.add.reduceat(day.waits, day.scenario.offsets[:-1]) for day in schedules])
+    bounds = [max(day.total_return, day.bound or 0) for day in schedules]
+    found = {
+        "return": sum(day.total_return for day in schedules),
+        "bound": sum(bounds) if any(day.bound is not None for day in schedules) else None,
+        "platoon_share": km[sizes > 1].sum() / (km.sum() or 1),
+        "follower_share": (km * (sizes - 1) / sizes).sum() / (km.sum() or 1),
+        "mean_delay": delays.mean(),
+        "km": km.sum(),
+    }
+    return {name: None if value is None else round(float(value), DECIMALS) for name, value in found.items()} | {
+        "longest_delay": int(delays.max()),
+        "truncated": any(day.truncated for day in schedules),
+    }
+
+
+def score_rows(schedules: Sequence[Schedule], split: str, first: int = 0) -> Iterator[dict[str, Any]]:
+    for number, schedule in enumerate(schedules, first):
+        found = measures([schedule])
+        yield {"split": split, "scenario": number} | {name: found[name] for name in MEASURES}
+
+
+def score(method: Method, environment: Environment, split: str = "test") -> pd.DataFrame:
+    """A row for each scenario of the set."""
+    return pd.DataFrame(score_rows(play(method, environment.scenarios(split), environment.settings), split))
+
+
+def best_possible(optimum: pd.DataFrame) -> "pd.Series[float]":
+    """The optimum's returns, or its proven bounds where it stopped early."""
+    return optimum["bound"].astype(float).fillna(optimum["return"])
+
+
+def decisions(schedule: Schedule) -> int:
+    """Minutes that trucks spent at hubs, each with a choice made or forced."""
+    return int(schedule.waits.sum() + (schedule.platoon > 0).sum())
+
+
+def waiting_habits(schedule: Schedule) -> Ints:
+    """How often a truck arrived with the next one for its edge within its budget, and how often it stayed for it.
+
+    The axes are (offered, taken), (alone, in company), and minutes to that next arrival, less one.
+    """
+    scenario, budget = schedule.scenario, schedule.rules.w_bound
+    span = schedule.rules.horizon + budget + 1
+    arrive, depart = scenario.edges * span + schedule.arrive, scenario.edges * span + schedule.depart
+    arrivals = np.append(np.sort(arrive), np.iinfo(np.int64).max)
+    arrived = arrivals.searchsorted(arrive, side="right")
+    gap, company = arrivals[arrived] - arrive, arrived - np.sort(depart).searchsorted(arrive) > 1
+    offered = gap <= budget - (scenario.running_total(schedule.waits) - schedule.waits)
+    cases = offered, offered & (schedule.waits >= gap)
+    counts = [np.bincount(company[case] * budget + gap[case] - 1, minlength=2 * budget) for case in cases]
+    return np.reshape(counts, (2, 2, budget))

@@ -1,0 +1,45 @@
+"""Roughly how much memory a training run needs, known before it starts."""
+
+from typing import NamedTuple
+
+from platoonbench.learning.settings import HYPER_MIXER, AlgoSettings, TrainSettings
+from platoonbench.world.settings import SPLITS, EnvSettings
+
+LIBRARIES = 600e6
+WEIGHT = 4 * 8  # bytes: itself, its target, its gradient, the optimiser's two moments, and checkpoint copies
+
+
+class Size(NamedTuple):
+    """The defaults are the least that any network can have."""
+
+    edges: int = 1
+    legs: float = 1  # in a mean trip
+    minutes: float = 1  # of a mean trip
+
+
+def memory_needs(env: EnvSettings, algo: AlgoSettings, train: TrainSettings, size: Size) -> dict[str, float]:
+    """Bytes, by the keys that would lower them."""
+    legs, sets = env.trucks * size.legs, [env.count(split) for split in SPLITS]
+    at_once = max(*sets, 2 * train.batch, train.new_episodes * train.play_every)
+    needs = {
+        "": LIBRARIES,
+        "env.trucks or the env.*_scenarios counts": legs * (48 * sum(sets) + 120 * at_once),
+        "env.horizon": 4.0 * env.horizon * at_once,
+    }
+    if algo.learner != "q":
+        return needs
+
+    rows = env.trucks * size.minutes if train.rows == "minutes" else legs + env.trucks * env.w_bound / 2
+    state, width = size.edges * env.alpha, algo.mixer_width
+    episodes = min(train.buffer, train.batch + train.new_episodes * (train.updates + train.play_every))
+    inputs = 4 * (env.beta + env.w_bound + 9) if env.observation == "rich" else 0
+    needs["train.buffer or env.trucks"] = episodes * (rows * (40 + inputs) + legs * env.alpha * 8)
+    needs["train.batch or env.trucks"] = train.batch * rows * (16 * algo.hidden + 24 * width + 200)
+    needs["train.play_every"] = train.new_episodes * train.play_every * rows * (200 + 3 * inputs)
+    needs["algo.hidden or algo.shared"] = WEIGHT * 6 * algo.hidden**2 * (1 if algo.shared else env.trucks)
+    if algo.mixer == HYPER_MIXER:
+        hyper = env.trucks * width * (train.hyper_width or state) + state * 2 * (width + train.hyper_width)
+        needs["train.hyper_width, algo.mixer_width or env.trucks"] = WEIGHT * hyper
+        side = {"truck": env.trucks, "flat": env.trucks * width}.get(algo.attention, 0)
+        needs["algo.attention or env.trucks"] = WEIGHT * side**2
+    return needs
