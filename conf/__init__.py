@@ -1,0 +1,28 @@
+"""Hydra's configs. Baselines with parameters register their schemas here, as a user's own could."""
+
+from dataclasses import dataclass, field
+
+from hydra.core.config_store import ConfigStore
+from omegaconf import MISSING
+from platoonbench.baselines.settings import BestResponseSettings, OptimumSettings
+
+
+@dataclass
+class PlannerEntry:
+    name: str = MISSING
+    _target_: str = MISSING
+    ignores: list[str] = field(default_factory=lambda: ["announce", "beta", "hard_budget", "horizon"])
+
+
+@dataclass
+class BestResponseEntry(PlannerEntry, BestResponseSettings):
+    _target_: str = "platoonbench.baselines.best_response.BestResponse"
+
+
+@dataclass
+class OptimumEntry(PlannerEntry, OptimumSettings):
+    _target_: str = "platoonbench.baselines.optimum.Optimum"
+
+
+ConfigStore.instance().store("_best_response", BestResponseEntry, group="baseline")
+ConfigStore.instance().store("_optimum", OptimumEntry, group="baseline")

@@ -1,0 +1,1 @@
+"""Named experiments, each run as `+sweep=NAME`."""

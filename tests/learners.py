@@ -17,7 +17,6 @@ CONF = Path(__file__).parents[1] / "conf"
 @cache
 def preset(name):
     settings = yaml.safe_load((CONF / f"{name}.yaml").read_text())
-    settings.pop("defaults")
     return settings.get(name.split("/")[0], settings)
 
 

@@ -1,4 +1,3 @@
-defaults: [schema, _self_]
 name: iql
 mixer: null
 attention: none

@@ -1,3 +1,2 @@
-defaults: [schema, _self_]
 name: qmix
 attention: none

@@ -1,4 +1,3 @@
-defaults: [schema, _self_]
 name: vdn
 mixer: platoonbench.learning.mixers.SumMixer
 attention: none

@@ -1,5 +1,4 @@
 # Five hubs and a dozen trucks: learns in seconds.
-defaults: [schema, _self_]
 name: toy
 network: toy
 trucks: 12

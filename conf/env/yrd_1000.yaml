@@ -1,7 +1,16 @@
-# Few scenarios, since each optimum takes about a minute.
-defaults: [schema, _self_]
-name: yrd_1000
-trucks: 1000
-train_scenarios: 3
-validation_scenarios: 8
-test_scenarios: 5
+# @package _global_
+# Few scenarios, since an optimum takes from 20 seconds to minutes.
+env:
+  name: yrd_1000
+  trucks: 1000
+  train_scenarios: 2
+  validation_scenarios: 4
+  test_scenarios: 6
+train:
+  scenarios: fresh
+  batch: 2
+  buffer: 64
+  new_episodes: 1
+  play_every: 4
+  pick_every: 50
+  log_every: 50

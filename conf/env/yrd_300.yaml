@@ -1,6 +1,15 @@
-defaults: [schema, _self_]
-name: yrd_300
-trucks: 300
-train_scenarios: 30
-validation_scenarios: 30
-test_scenarios: 30
+# @package _global_
+env:
+  name: yrd_300
+  trucks: 300
+  train_scenarios: 30
+  validation_scenarios: 30
+  test_scenarios: 30
+# Larger days, so fewer of them in an update.
+train:
+  scenarios: fresh
+  batch: 4
+  buffer: 256
+  new_episodes: 1
+  pick_every: 50
+  log_every: 50

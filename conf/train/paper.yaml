@@ -1,6 +1,5 @@
 # @package _global_
 # Algorithm 1 as printed, with QMIX's values where the paper gives none.
-defaults: [schema@train, _self_]
 env:
   hard_budget: false
 train:

@@ -22,7 +22,9 @@ def learner_of(algo="aqmix", train=None, env=None, **changes):
 
 def gradients(output, inputs):
     direction = torch.randn(output.shape, generator=torch.Generator().manual_seed(1))
-    return torch.autograd.grad((output * direction).sum(), inputs, retain_graph=True, allow_unused=True, materialize_grads=True)
+    return torch.autograd.grad(
+        (output * direction).sum(), inputs, retain_graph=True, allow_unused=True, materialize_grads=True
+    )
 
 
 def assert_same(found, expected, inputs):

@@ -1,11 +1,11 @@
 import numpy as np
 import pytest
-from worlds import CASES, TRACED_CASES, load_case
-
 from platoonbench.baselines.best_response import BestResponse
 from platoonbench.baselines.no_wait import NoWait
 from platoonbench.baselines.optimum import Optimum
 from platoonbench.baselines.threshold import Threshold
+from worlds import CASES, TRACED_CASES, load_case
+
 from platoonbench.world.protocols import DEPART
 from platoonbench.world.simulator import Simulator, follow, play
 from platoonbench.world.state import state_at

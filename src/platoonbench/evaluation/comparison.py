@@ -27,7 +27,9 @@ def overview(arena: Arena, fuel: FuelSettings) -> pd.DataFrame:
                 **_columns("iqm", estimate(statistics.interquartile_mean, scores, interval=interval)),
                 **_columns("share", estimate(statistics.share, scores, optimum, interval=interval)),
                 "worst_seed": scores.mean(axis=1).min() / (optimum.mean() or np.nan) if method.learned else np.nan,
-                **_columns("train_share", estimate(statistics.share, method.scores("train"), train_optimum, interval=interval)),
+                **_columns(
+                    "train_share", estimate(statistics.share, method.scores("train"), train_optimum, interval=interval)
+                ),
                 **_columns("curve_area", _curve_area(arena, method)),
                 "platoon_share": method.scores("test", "platoon_share").mean(),
                 "fuel_saved": method.scores("test", "follower_share").mean() * fuel.saving,
@@ -80,9 +82,13 @@ def _curve_area(arena: Arena, *methods: Method) -> Estimate:
     """The mean height of a learning curve, or its excess over a second, as a share of the train set's optimum."""
     if not all(method.runs[0].curve for method in methods):
         return Estimate(np.nan)
-    heights = [np.trapezoid(returns, updates)[:, None] / updates[-1] for updates, returns in map(Method.curves, methods)]
+    heights = [
+        np.trapezoid(returns, updates)[:, None] / updates[-1] for updates, returns in map(Method.curves, methods)
+    ]
     optimum, interval = arena.optimum("train").mean(keepdims=True), all(method.has_interval for method in methods)
-    return estimate(statistics.share if len(methods) == 1 else statistics.share_gained, *heights, optimum, interval=interval)
+    return estimate(
+        statistics.share if len(methods) == 1 else statistics.share_gained, *heights, optimum, interval=interval
+    )
 
 
 def _columns(name: str, found: Estimate) -> dict[str, Any]:

@@ -36,7 +36,9 @@ def estimate(statistic: Statistic, *scores: Floats, interval: bool = True) -> Es
         for _ in range(math.ceil(RESAMPLES / count)):
             columns = rng.integers(scenarios, size=(count, 1, scenarios))
             rows = (rng.integers(len(part), size=(count, len(part), 1)) for part in scores)
-            found.append(statistic(*(part.take(row * scenarios + columns) for part, row in zip(scores, rows, strict=True))))
+            found.append(
+                statistic(*(part.take(row * scenarios + columns) for part, row in zip(scores, rows, strict=True)))
+            )
         # Plain percentiles are too narrow for few seeds or scenarios. Widen them as Student's t widens the normal.
         fewest = min(sizes)
         tail = special.ndtr(special.stdtrit(fewest - 1, 0.025) * math.sqrt(fewest / (fewest - 1)))

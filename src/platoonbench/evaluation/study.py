@@ -71,7 +71,9 @@ class Method:
     def curves(self) -> tuple[Floats, Floats]:
         """The updates that every seed logged, and the returns there, by seed."""
         updates = sorted(set.intersection(*(set(run.curve["update"]) for run in self.runs)))
-        return np.array(updates), np.array([np.interp(updates, run.curve["update"], run.curve["return"]) for run in self.runs])
+        return np.array(updates), np.array(
+            [np.interp(updates, run.curve["update"], run.curve["return"]) for run in self.runs]
+        )
 
     def measured(self, name: str) -> Floats:
         return np.array([run.measured.get(name, np.nan) for run in self.runs], float)

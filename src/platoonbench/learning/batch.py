@@ -58,5 +58,7 @@ class Batch:
 
     def forest(self, networks: int) -> Forest:
         if networks not in self._forests:
-            self._forests[networks] = grow_forest(self.inputs, self.symbols, self.begins, self.networks(networks), networks)
+            self._forests[networks] = grow_forest(
+                self.inputs, self.symbols, self.begins, self.networks(networks), networks
+            )
         return self._forests[networks]

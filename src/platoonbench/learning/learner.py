@@ -39,6 +39,10 @@ class Learner(ABC):
         """The share of the learning rate in force."""
         return (1 + math.cos(math.pi * update / self.train.updates)) / 2 if self.train.cosine_decay else 1.0
 
+    def weight_count(self) -> int:
+        """Of all that is trained, the mixer included."""
+        return sum(weight.size for weight in self.weights().values())
+
     @abstractmethod
     def set_up(self, device: str) -> None: ...
 

@@ -47,6 +47,9 @@ class QLearner(Learner):
     def weights(self) -> dict[str, Floats]:
         return {name: array_of(weight).copy() for name, weight in self.q_update.online.agent.named_parameters()}
 
+    def weight_count(self) -> int:
+        return sum(weight.numel() for weight in self.q_update.online.parameters())
+
     def policy(self, weights: dict[str, Floats]) -> QPolicy:
         return QPolicy(weights, self.environment.settings.observation, self.train.rows == "minutes")
 

@@ -21,10 +21,6 @@ class AlgoSettings:
     mixer_width: int = 32
 
     def __post_init__(self) -> None:
-        require(
-            self.name.replace("_", "").replace("-", "").isalnum(),
-            f"algo.name may hold letters, digits, '-' and '_', not {self.name!r}.",
-        )
         require_one_of("algo.learner", self.learner, "q", "lookahead")
         require_one_of("algo.attention", self.attention, *ATTENTIONS)
         require_one_of("algo.reward", self.reward, "team", "own", "contribution")

@@ -98,7 +98,9 @@ def _state_product(layout: Layout, signs: Floats, weight: Floats, bias: Floats, 
 
 
 @compiled_kernel
-def _state_gradient(layout: Layout, signs: Floats, d_out: Floats, total: Floats, d_weight: Floats, d_bias: Floats) -> None:
+def _state_gradient(
+    layout: Layout, signs: Floats, d_out: Floats, total: Floats, d_weight: Floats, d_bias: Floats
+) -> None:
     """`total` is one row of zeros, in which each episode's gradients are summed backwards."""
     tables, segments = layout[1], layout[3]
     for row in range(len(d_out) - 1, -1, -1):
@@ -140,7 +142,10 @@ def _truck_gradient(
     d_weight: Floats,
     d_bias: Floats,
 ) -> None:
-    chosen, d_chosen = np.zeros((BLOCK, features.shape[1]), np.float32), np.zeros((BLOCK, features.shape[1]), np.float32)
+    chosen, d_chosen = (
+        np.zeros((BLOCK, features.shape[1]), np.float32),
+        np.zeros((BLOCK, features.shape[1]), np.float32),
+    )
     d_rows, transposed = np.zeros((BLOCK, d_out.shape[1]), np.float32), np.empty(weight[0].T.shape, np.float32)
     for truck in range(len(weight)):
         gather(weight[truck].T, np.arange(len(transposed)), transposed)

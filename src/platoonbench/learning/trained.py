@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
+from platoonbench import policies
 from platoonbench.arrays import Bools, Floats
 from platoonbench.errors import require
 from platoonbench.files import read_arrays, write_arrays
@@ -17,8 +18,9 @@ from platoonbench.world.network import Network
 from platoonbench.world.protocols import Observations, Policy
 from platoonbench.world.settings import Rules
 
-PUBLISHED = Path(__file__).parents[1] / "policies"
+PUBLISHED = Path(policies.__file__).parent
 LEARNED_UNDER = ("c_u", "c_w", "c_bound", "w_bound", "hard_budget", "beta", "announce")
+STORED = ("rules", "observation", "every_minute", "origin")
 
 
 @dataclass(eq=False)
@@ -26,9 +28,9 @@ class TrainedPolicy(Policy):
     """Runs on any network and fleet, but refuses other rules unless `allow_other_rules` is set."""
 
     weights: dict[str, Floats]
-    observation: str
-    every_minute: bool
     rules: dict[str, Any]
+    observation: str = "paper"
+    every_minute: bool = False
     origin: dict[str, Any] = field(default_factory=dict)  # the run that made it
     allow_other_rules: bool = False
 
@@ -37,10 +39,12 @@ class TrainedPolicy(Policy):
         """The weights that did best on validation."""
         policy = training.learner.policy(training.best)
         rules = {key: getattr(training.environment.settings, key) for key in LEARNED_UNDER}
-        return cls(training.best, policy.observation, policy.every_minute, rules, {"name": training.algo.name})
+        return cls(training.best, rules, policy.observation, policy.every_minute, {"name": training.algo.name})
 
     def check_rules(self, rules: Rules) -> None:
-        differing = [f"env.{key}={str(value).lower()}" for key, value in self.rules.items() if getattr(rules, key) != value]
+        differing = [
+            f"env.{key}={str(value).lower()}" for key, value in self.rules.items() if getattr(rules, key) != value
+        ]
         require(
             self.allow_other_rules or not differing,
             f"This policy was trained with {' '.join(differing)}, and may choose badly under other rules. "
@@ -59,8 +63,7 @@ class TrainedPolicy(Policy):
         return self._policy.act(seen)
 
     def save(self, path: str | Path) -> None:
-        about = {name: getattr(self, name) for name in ("observation", "every_minute", "rules", "origin")}
-        write_arrays(Path(path), "policy", self.weights, about)
+        write_arrays(Path(path), "policy", self.weights, {name: getattr(self, name) for name in STORED})
 
 
 def load_policy(source: str | Path, allow_other_rules: bool = False) -> TrainedPolicy:
@@ -71,8 +74,7 @@ def load_policy(source: str | Path, allow_other_rules: bool = False) -> TrainedP
         require(str(source) in published, f"There is no policy file {path}. Published ones: {', '.join(published)}.")
         path = published[str(source)]
     weights, about = read_arrays(path, "policy")
-    fields = (about[name] for name in ("observation", "every_minute", "rules", "origin"))
-    return TrainedPolicy(weights, *fields, allow_other_rules=allow_other_rules)  # type: ignore[misc]
+    return TrainedPolicy(weights, **{name: about[name] for name in STORED}, allow_other_rules=allow_other_rules)
 
 
 def train(

@@ -33,7 +33,9 @@ class Training:
             self._log({})
         while self.update < train.updates:
             with threads.limit(limits=1):
-                measured = self.learner.learn(self.update, np.random.default_rng((self.seed, UPDATE_STREAM, self.update)))
+                measured = self.learner.learn(
+                    self.update, np.random.default_rng((self.seed, UPDATE_STREAM, self.update))
+                )
             self.update += 1
             last = self.update == train.updates
             if last or (train.pick_every and self.update % train.pick_every == 0):
@@ -54,7 +56,9 @@ class Training:
         return score
 
     def _log(self, measured: dict[str, float]) -> None:
-        self.curve.append({"update": self.update, "return": self._mean_return(self.learner.weights(), "train"), **measured})
+        self.curve.append(
+            {"update": self.update, "return": self._mean_return(self.learner.weights(), "train"), **measured}
+        )
 
     def state(self) -> State:
         progress = json.dumps([self.update, self.curve, self.best_return, self.best_update])

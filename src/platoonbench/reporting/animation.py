@@ -11,9 +11,9 @@ from PIL import Image
 
 from platoonbench.files import write_whole
 from platoonbench.reporting.map import draw_roads
-from platoonbench.world.layout import layout
 from platoonbench.reporting.style import styled
 from platoonbench.reporting.time_space import ALONE, TOGETHER, WAITING
+from platoonbench.world.layout import layout
 from platoonbench.world.readers.clock import clock_text
 from platoonbench.world.schedule import Schedule
 
@@ -32,7 +32,9 @@ def write_animation(schedules: Mapping[str, Schedule], clock: int, path: Path) -
             draw_roads(axes, scenario.network, points, hubs="#BBBBBB")
         dots = [axes.scatter([], [], zorder=3, linewidths=0) for axes in panels]
         paid = [schedule.payments() for schedule in schedules.values()]
-        for minute in np.linspace(scenario.starts.min(), np.quantile(scenario.earliest + scenario.minutes, 0.97), FRAMES):
+        for minute in np.linspace(
+            scenario.starts.min(), np.quantile(scenario.earliest + scenario.minutes, 0.97), FRAMES
+        ):
             for axes, trucks, so_far, (label, day) in zip(panels, dots, paid, schedules.items(), strict=True):
                 progress = ((minute - day.depart) / scenario.minutes).clip(0)
                 shown, waiting = (day.arrive <= minute) & (progress < 1), minute < day.depart

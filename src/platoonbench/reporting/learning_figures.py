@@ -43,7 +43,10 @@ def draw_learning(arena: Arena, learners: list[Method], stem: Path) -> None:
         whole, close = figure.subplots(1, 2)
         factor = 100 / (arena.optimum("train").mean() or 1)
         finals = [learner.curves()[1][:, -1].mean() * factor for learner in learners]
-        for axes, lowest, title in ((whole, -5, "Mean and range of seeds"), (close, min(finals) - 8, "The top, enlarged")):
+        for axes, lowest, title in (
+            (whole, -5, "Mean and range of seeds"),
+            (close, min(finals) - 8, "The top, enlarged"),
+        ):
             for learner in learners:
                 _add_curve(axes, learner, factor)
             _add_levels(axes, arena, factor)

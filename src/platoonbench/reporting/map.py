@@ -43,7 +43,9 @@ def label_hubs(axes: Axes, names: list[str], points: Floats) -> None:
     taken = [Bbox.from_bounds(x - 2, y - 2, 4, 4) for x, y in axes.transData.transform(points)]
     crowding = np.sort(np.linalg.norm(points[:, None] - points, axis=2))[:, :4].sum(axis=1)
     for hub in crowding.argsort():
-        text = axes.annotate(names[hub][:24], points[hub], (0, 0), textcoords="offset points", fontsize=5, in_layout=False)
+        text = axes.annotate(
+            names[hub][:24], points[hub], (0, 0), textcoords="offset points", fontsize=5, in_layout=False
+        )
         for x, y in SIDES:
             text.set(position=(2.4 * x, 2.2 * y), ha=("center", "left", "right")[x], va=("center", "bottom", "top")[y])
             if not text.get_window_extent().count_overlaps(taken):

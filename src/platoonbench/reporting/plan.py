@@ -28,10 +28,18 @@ def _legs(timetable: Timetable, schedule: Schedule) -> Iterator[tuple[Any, ...]]
     columns = scenario.trucks, scenario.edges, timetable.clock + schedule.arrive, schedule.waits, numbers
     for truck, edge, arrive, wait, number in np.stack(columns, axis=1).tolist():
         times = clock_text(arrive), wait, clock_text(arrive + wait)
-        yield timetable.name, timetable.trucks[truck], *scenario.network.edges[edge][:2], *times, number and f"P{number}" or ""
+        yield (
+            timetable.name,
+            timetable.trucks[truck],
+            *scenario.network.edges[edge][:2],
+            *times,
+            (number and f"P{number}") or "",
+        )
 
 
-def summarise(method: str, schedules: Sequence[Schedule], unplanned: Sequence[Schedule], fuel: FuelSettings) -> dict[str, Any]:
+def summarise(
+    method: str, schedules: Sequence[Schedule], unplanned: Sequence[Schedule], fuel: FuelSettings
+) -> dict[str, Any]:
     """`unplanned` is the same days with no waiting."""
     found, without = measures(schedules), measures(unplanned)["return"]
     saved = found["follower_share"] * fuel.saving

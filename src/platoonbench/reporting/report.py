@@ -1,6 +1,7 @@
 """Every table and figure of a study."""
 
 from collections import Counter
+from collections.abc import Collection
 from pathlib import Path
 
 import pandas as pd
@@ -16,8 +17,11 @@ from platoonbench.reporting.text import file_name
 INTERVALS = "Brackets hold 95% bootstrap intervals over seeds and scenarios. A learner with one seed has none."
 
 
-def write_report(study: Study, folder: Path, fuel: FuelSettings) -> dict[str, pd.DataFrame]:
-    """A folder for each arena, and what spans arenas beside them. Returns each arena's overview, by label."""
+def write_report(study: Study, folder: Path, fuel: FuelSettings, only: Collection[str] = ()) -> dict[str, pd.DataFrame]:
+    """A folder for each arena, and what spans arenas beside them. Returns each arena's overview, by label.
+
+    With `only`, just the arenas with those identities have their figures drawn again.
+    """
     arenas = [arena for arena in study.arenas if arena.methods]
     overviews, gains = {}, []
     for arena in arenas:
@@ -27,9 +31,8 @@ def write_report(study: Study, folder: Path, fuel: FuelSettings) -> dict[str, pd
         if len(compared):
             write_table(compared, home / "differences", [f"Paired by test scenario. {INTERVALS}", *arena.missing])
             gains.append(compared.assign(trucks=arena.about["trucks"]))
-        if arena.optimum("test").mean() > 0:
-            study_figures.draw_methods(overviews[arena.label], home / "methods")
-        draw_arena(arena, home)
+        if not only or arena.about["identity"] in only:
+            _draw_arena(arena, overviews[arena.label], home)
     if gains:
         _attention(pd.concat(gains), folder)
     if arenas:
@@ -37,7 +40,9 @@ def write_report(study: Study, folder: Path, fuel: FuelSettings) -> dict[str, pd
     return overviews
 
 
-def draw_arena(arena: Arena, folder: Path) -> None:
+def _draw_arena(arena: Arena, scores: pd.DataFrame, folder: Path) -> None:
+    if scores["share"].notna().any():
+        study_figures.draw_methods(scores, folder / "methods")
     draw_network(arena.network, folder / "fig4-network")
     methods = arena.main_methods()
     learners = [method for method in methods if method.runs[0].curve]
@@ -56,14 +61,18 @@ def draw_paper_results(arena: Arena, folder: Path) -> None:
     methods = arena.main_methods()
     learner = min((method for method in methods if method.runs[0].curve), key=lambda method: method.name != "aqmix")
     always_there = {"nash": -1, "threshold": 1, "optimum": 2, "no_wait": 3}
-    baseline = min((method for method in methods if not method.learned), key=lambda method: always_there.get(method.name, 0))
+    baseline = min(
+        (method for method in methods if not method.learned), key=lambda method: always_there.get(method.name, 0)
+    )
     learning_figures.draw_training(arena, learner, folder / "fig5-training")
     for number, split in ((6, "train"), (7, "test")):
         learning_figures.draw_paired(learner, baseline, split, folder / f"fig{number}-{split}-set")
 
 
 def _notes(arena: Arena, fuel: FuelSettings) -> list[str]:
-    notes = [f"{arena.label}: {arena.optimum('test').size} test scenarios of {arena.about['trucks']:,} trucks. {INTERVALS}"]
+    notes = [
+        f"{arena.label}: {arena.optimum('test').size} test scenarios of {arena.about['trucks']:,} trucks. {INTERVALS}"
+    ]
     if (optimum := arena.main("optimum")) and optimum.scores("test").mean() < arena.optimum("test").mean() - 1e-6:
         notes.append("The optimum stopped early here, so shares are of its proven bound.")
     return [*notes, f"Fuel assumes that a follower saves {100 * fuel.saving:g}% and a leader nothing."]
@@ -86,7 +95,16 @@ def _scale(arenas: list[Arena], overviews: dict[str, pd.DataFrame], folder: Path
         if arena.about["family"] == family and any(arena.methods[label].learned for label in plain):
             parts[arena.about["trucks"]] = rows[rows["method"].isin(plain)].assign(trucks=arena.about["trucks"])
     if len(parts) > 1:
-        shown = ["trucks", "method", "seeds", "share", "share_low", "share_high", "cpu_seconds", "decision_microseconds"]
+        shown = [
+            "trucks",
+            "method",
+            "seeds",
+            "share",
+            "share_low",
+            "share_high",
+            "cpu_seconds",
+            "decision_microseconds",
+        ]
         rows = pd.concat([parts[trucks] for trucks in sorted(parts)])[shown]
         write_table(rows, folder / "scale", [INTERVALS])
         study_figures.draw_scale(rows, folder / "scale")

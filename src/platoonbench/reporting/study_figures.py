@@ -35,7 +35,9 @@ def draw_attention(rows: pd.DataFrame, stem: Path) -> None:
     with drawing(stem, PAGE, 0.8 + 0.24 * len(rows)) as figure:
         panels = figure.subplots(1, 2, sharey=True)
         labels = [f"{row['trucks']} trucks: {row['method']}" for _, row in rows.iterrows()]
-        for axes, column, title in zip(panels, ("gain", "curve_gain"), ("Test return", "Area under the curve"), strict=True):
+        for axes, column, title in zip(
+            panels, ("gain", "curve_gain"), ("Test return", "Area under the curve"), strict=True
+        ):
             axes.axvline(0, color=colour_of("qmix"), linewidth=0.8)
             _add_intervals(axes, rows, column, labels)
             axes.set(title=title, xlabel="Gain over QMIX (points)")
@@ -47,7 +49,13 @@ def draw_scale(rows: pd.DataFrame, stem: Path) -> None:
         for label, found in rows.groupby("method", sort=False):
             name = str(label).split()[0]
             dashes, face = ("--", "white") if name != label else (DASHES.get(name, "-"), colour_of(name))
-            line = {"color": colour_of(name), "linestyle": dashes, "marker": "o", "markersize": 3, "markerfacecolor": face}
+            line = {
+                "color": colour_of(name),
+                "linestyle": dashes,
+                "marker": "o",
+                "markersize": 3,
+                "markerfacecolor": face,
+            }
             if name not in ("no_wait", "optimum"):
                 quality.plot(found["trucks"], 100 * found["share"], label=label, **line)
                 low, high = 100 * found["share_low"], 100 * found["share_high"]

@@ -25,7 +25,9 @@ def busiest_corridor(scenario: Scenario) -> list[int]:
     load = Counter(scenario.edges.tolist())
     routes = sorted({tuple(scenario.edges[first:end].tolist()) for first, end in pairwise(scenario.offsets)})
     stretches = (route[first : first + LONGEST_CORRIDOR] for route in routes for first in range(len(route)))
-    return list(max(stretches, key=lambda edges: sum(load[edge] * scenario.network.edges[edge].minutes for edge in edges)))
+    return list(
+        max(stretches, key=lambda edges: sum(load[edge] * scenario.network.edges[edge].minutes for edge in edges))
+    )
 
 
 def draw_time_space(schedules: Mapping[str, Schedule], corridor: Sequence[int], clock: int, stem: Path) -> None:
@@ -38,12 +40,16 @@ def draw_time_space(schedules: Mapping[str, Schedule], corridor: Sequence[int], 
                 for legs, colour in ((schedule.platoon == 1, ALONE), (schedule.platoon > 1, TOGETHER)):
                     departs = clock + np.unique(schedule.depart[legs & (scenario.edges == edge)])
                     lines = [[(minute, start), (minute + end - start, end)] for minute in departs]
-                    axes.add_collection(LineCollection(lines, colors=colour, linewidths=0.6 if colour == ALONE else 1.3))
+                    axes.add_collection(
+                        LineCollection(lines, colors=colour, linewidths=0.6 if colour == ALONE else 1.3)
+                    )
                 waiting = (scenario.edges == edge) & (schedule.waits > 0)
                 times = clock + schedule.arrive[waiting], clock + schedule.depart[waiting]
                 axes.hlines(np.full(waiting.sum(), start), *times, color=WAITING, linewidth=2.2)
             hubs = [network.tails[corridor[0]], *network.heads[list(corridor)]]
-            axes.set_yticks(along, [f"{network.names[hub][:24]}, {at} min" for hub, at in zip(hubs, along, strict=True)])
+            axes.set_yticks(
+                along, [f"{network.names[hub][:24]}, {at} min" for hub, at in zip(hubs, along, strict=True)]
+            )
             axes.grid(axis="y", color="#EEEEEE")
             axes.set(title=f"{label}: return {schedule.total_return:,.0f} on the whole network", axisbelow=True)
             axes.autoscale()

@@ -190,5 +190,10 @@ def locate(state: Days, acting: Ints) -> Ints:
         truck = state.trucks[index]
         now = state.days[truck["day"]]["now"]
         leg = truck["leg"] - (now < truck["due"])
-        found[0, row], found[1, row], found[2, row], found[3, row] = now, leg, state.legs[leg]["queue"], now - truck["due"]
+        found[0, row], found[1, row], found[2, row], found[3, row] = (
+            now,
+            leg,
+            state.legs[leg]["queue"],
+            now - truck["due"],
+        )
     return found

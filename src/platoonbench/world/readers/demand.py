@@ -24,7 +24,9 @@ def read_demand(path: Path, network: Network) -> Demand:
             continue
         origin, destination = (network.hub_number[hubs.find(end, where)] for end in ends)
         if origin != destination:
-            require(network.towards(destination)[origin] != NO_EDGE, f"{where}: no route leads from {ends[0]} to {ends[1]}.")
+            require(
+                network.towards(destination)[origin] != NO_EDGE, f"{where}: no route leads from {ends[0]} to {ends[1]}."
+            )
             flows[origin, destination] += flow  # type: ignore[assignment]
     require(flows, f"{path} holds no trips between two hubs.")
     pairs = sorted(flows)

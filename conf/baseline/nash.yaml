@@ -1,0 +1,2 @@
+defaults: [_best_response, _self_]
+name: nash

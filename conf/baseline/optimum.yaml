@@ -1,0 +1,2 @@
+defaults: [_optimum, _self_]
+name: optimum

@@ -1,0 +1,3 @@
+defaults: [_best_response, _self_]
+name: team
+reward: team

@@ -1,0 +1,3 @@
+name: threshold
+_target_: platoonbench.baselines.threshold.Threshold
+ignores: [hard_budget, horizon]

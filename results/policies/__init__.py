@@ -1,0 +1,1 @@
+"""The published policies, which `load_policy` finds by name."""

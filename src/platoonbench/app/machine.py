@@ -1,0 +1,87 @@
+"""The machine that a job runs on: its cores, memory, device and libraries."""
+
+import ctypes
+import importlib.metadata
+import multiprocessing
+import os
+import platform
+import threading
+import time
+from functools import cache
+from pathlib import Path
+
+import psutil
+
+from platoonbench.app.config import Config
+from platoonbench.errors import require
+from platoonbench.learning.memory import Size, memory_needs
+
+LIBRARIES = ("platoonbench", "torch", "numba", "numpy", "scipy", "networkx", "hydra-core", "wandb")
+CONTAINER_LIMITS = ("/sys/fs/cgroup/memory.max", "/sys/fs/cgroup/memory/memory.limit_in_bytes")
+
+
+def cores() -> int:
+    import joblib
+
+    return int(joblib.cpu_count())
+
+
+def memory() -> float:
+    limits = [Path(path).read_text().strip() for path in CONTAINER_LIMITS if Path(path).exists()]
+    return float(min([psutil.virtual_memory().total, *(int(limit) for limit in limits if limit.isdigit())]))
+
+
+def check_memory(config: Config, size: Size) -> float:
+    """The bytes that training needs. Refuses a run that cannot fit."""
+    needs = memory_needs(config.env, config.algo, config.train, size)
+    total = sum(needs.values())
+    require(
+        total <= memory(),
+        f"This run needs about {total / 1e9:,.1f} GB of memory, and the machine has {memory() / 1e9:,.1f} GB. "
+        f"Change {max(needs, key=needs.__getitem__)}.",
+    )
+    return total
+
+
+def device_of(config: Config) -> str:
+    """`auto` takes a GPU only for dense updates: sparse ones last milliseconds, less than their kernel launches."""
+    heavy = config.algo.learner == "q" and config.algo.shared and config.train.rows == "minutes"
+    if config.device == "cpu" or (config.device == "auto" and not heavy):
+        return "cpu"
+    require(config.algo.learner == "q", f"algo={config.algo.name} runs on the CPU only; drop device=cuda.")
+    import torch
+
+    require(config.device == "auto" or torch.cuda.is_available(), "device=cuda, but torch finds no CUDA device.")
+    return "cuda" if torch.cuda.is_available() else "cpu"
+
+
+def versions() -> dict[str, str]:
+    found = {name: importlib.metadata.version(name) for name in LIBRARIES}
+    return found | {"python": platform.python_version(), "system": platform.platform(), "processor": _processor()}
+
+
+def _processor() -> str:
+    from llvmlite import binding
+
+    return str(binding.get_host_cpu_name())
+
+
+def keep_freed_memory() -> None:
+    """glibc returns large arrays to the system, and faulting them in again costs a dense update a fifth of its time."""
+    if platform.libc_ver()[0] == "glibc":
+        trim_threshold, mmap_max = -1, -4
+        ctypes.CDLL(None).mallopt(trim_threshold, -1)
+        ctypes.CDLL(None).mallopt(mmap_max, 0)
+
+
+@cache
+def end_with_parent() -> None:
+    """A pool's worker would otherwise train on, unseen, after its command was killed."""
+
+    def watch(parent: int) -> None:
+        while os.getppid() == parent:
+            time.sleep(0.2)
+        os._exit(1)
+
+    if multiprocessing.parent_process():
+        threading.Thread(target=watch, args=(os.getppid(),), daemon=True).start()
