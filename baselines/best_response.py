@@ -125,7 +125,7 @@ def _respond(game: Game, truck: int, first: int, now: int, values: Floats) -> bo
             onward = max(onward, values[leg + 1 - first, delay])
             values[leg - first, delay] = savings[leg] * shares[counts[slots[leg] + delay]] + onward
 
-    moves = _first_best(values, 0, lowest, highest)[1] > current + TIE
+    moves = bool(_first_best(values, 0, lowest, highest)[1] > current + TIE)
     if moves:
         planned = delays[last]
         for leg in range(first, last + 1):

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from platoonbench.errors import require_between, require_one_of
+from platoonbench.errors import require, require_between, require_one_of
 
 
 @dataclass
@@ -17,6 +17,7 @@ class BestResponseSettings:
     def __post_init__(self) -> None:
         require_one_of("baseline.reward", self.reward, "own", "team")
         require_one_of("baseline.utility", self.utility, "route", "horizon")
+        require(self.foresight or self.interval, "baseline.interval=null plans before the day, so it needs foresight.")
         for key in ("interval", "horizon", "rounds"):
             if getattr(self, key) is not None:
                 require_between(f"baseline.{key}", getattr(self, key), 1)
@@ -26,7 +27,7 @@ class BestResponseSettings:
 class OptimumSettings:
     gap: float = 0.0  # stop at this relative gap between the schedule's cost and its bound
     nodes: int = 1000  # stop after this many branch-and-bound nodes
-    exact_legs: int = 6000  # larger days get a proven bound from the relaxation, and a schedule guided by it
+    exact_legs: int = 4000  # larger days get a proven bound from the relaxation, and a schedule guided by it
 
     def __post_init__(self) -> None:
         require_between("baseline.gap", self.gap, 0, 1)

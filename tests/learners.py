@@ -32,8 +32,8 @@ def crowded(**changes):
     return toy(**{"last_start": 30, "train_scenarios": 6, "validation_scenarios": 3} | changes)
 
 
-def untrained(environment, algo, train, seed=0):
-    return Training(environment, AlgoSettings(**algo), TrainSettings(**train), seed)
+def untrained(environment, algo, train, seed=0, device="cpu"):
+    return Training(environment, AlgoSettings(**algo), TrainSettings(**train), seed, device)
 
 
 def trained(*arguments, **keywords):

@@ -5,12 +5,14 @@ from dataclasses import dataclass
 from pathlib import Path
 
 import numpy as np
+from hypothesis import strategies
 
 from platoonbench.world.demand import Demand
 from platoonbench.world.network import Network
 from platoonbench.world.scenario import Scenario
 from platoonbench.world.settings import Rules
 
+SEEDS = strategies.integers(0, 10**6)
 CASE_FOLDER = Path(__file__).parent / "cases"
 CASES = sorted(path.stem for path in CASE_FOLDER.glob("*.json"))
 TRACED_CASES = [name for name in CASES if not name.startswith("yrd")]

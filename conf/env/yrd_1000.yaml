@@ -3,11 +3,14 @@
 env:
   name: yrd_1000
   trucks: 1000
-  train_scenarios: 2
+  train_scenarios: 1
   validation_scenarios: 4
-  test_scenarios: 6
+  test_scenarios: 5
 train:
   scenarios: fresh
+  solo_share: 0.2
+  pay: departure # in dense traffic later edges are shared anyway
+  updates: 400
   batch: 2
   buffer: 64
   new_episodes: 1

@@ -8,6 +8,8 @@ env:
 # Larger days, so fewer of them in an update.
 train:
   scenarios: fresh
+  updates: 400
+  solo_share: 0.3
   batch: 4
   buffer: 256
   new_episodes: 1

@@ -3,11 +3,13 @@
 env:
   name: yrd_5000
   trucks: 5000
-  train_scenarios: 2
+  train_scenarios: 1
   validation_scenarios: 2
   test_scenarios: 5
 train:
   scenarios: fresh
+  solo_share: 0.2
+  pay: departure
   updates: 100
   epsilon_steps: 40
   batch: 1

@@ -20,6 +20,8 @@ train:
   double_q: false
   target_every: 50
   explore: minute
+  epsilon_start: 1.0
+  epsilon_end: 0.05
   epsilon_steps: 5000 # from 1 to 0.05 in steps of 0.00019
   optimiser: rmsprop
   learning_rate: 0.0005

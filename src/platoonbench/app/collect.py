@@ -40,12 +40,12 @@ def _runs_in(folder: Path, record: dict[str, Any]) -> Iterator[Run]:
     """A learner's folder also holds its baselines' scores, so that it can be reported on its own."""
     summary = summary_of(folder)
     if not summary:
-        yield Run(*(record[key] for key in RECORD_FIELDS), trouble=trouble_of(folder))
+        yield Run(**{key: record[key] for key in RECORD_FIELDS}, trouble=trouble_of(folder))
         return
     scores = read_scores(folder)
     for entry in (record | {"measured": summary["measured"]}, *summary.get("baselines", ())):
         rows = scores[scores["method"] == entry["name"]].drop(columns="method")
-        run = Run(*(entry[key] for key in RECORD_FIELDS), measured=entry["measured"])
+        run = Run(**{key: entry[key] for key in RECORD_FIELDS}, measured=entry["measured"])
         run.scores = {str(column): values.tolist() for column, values in rows.items()}
         if run.seed is not None and CURVE in summary["files"]:
             curve = pd.read_csv(folder / CURVE).round(3)

@@ -45,6 +45,7 @@ class Config:
     seed: int = 0
     device: str = "auto"
     out: str = "outputs"
+    label: str | None = None  # train: names this config in reports, in place of its list of changes
     checkpoint_seconds: float = 5.0
     transfer: list[str] = field(default_factory=list)  # train: other `env` presets to score the policy on
     policy: str | None = None  # evaluate, plan, replay: a file, a run folder or a published policy's name

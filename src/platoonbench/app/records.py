@@ -70,7 +70,10 @@ def training_folder(job: Job) -> Folder:
     }
     validation = _checksum(environment_of(config), "validation")
     parts = recipe, validation, source.learning_code(), mixer
-    return _folder(job, "runs", config.algo.name, changes, config.seed, parts, ignores=())
+    folder = _folder(job, "runs", config.algo.name, changes, config.seed, parts, ignores=())
+    if config.label:
+        folder.record["changes"] = {"label": config.label}
+    return folder
 
 
 def baseline_folder(job: Job, baseline: dict[str, Any]) -> Folder:

@@ -147,7 +147,7 @@ def _start(job: Job, mode: Any, **about: Any) -> Any:
         raise RuntimeError("no key was found; run `wandb login`")
     import wandb
 
-    timeouts = {"init_timeout": settings.timeout, "finish_timeout": settings.timeout}
+    timeouts: dict[str, Any] = {"init_timeout": settings.timeout, "finish_timeout": settings.timeout}
     return wandb.init(
         project=settings.project,
         entity=settings.entity,

@@ -83,7 +83,8 @@ def _curve_area(arena: Arena, *methods: Method) -> Estimate:
     if not all(method.runs[0].curve for method in methods):
         return Estimate(np.nan)
     heights = [
-        np.trapezoid(returns, updates)[:, None] / updates[-1] for updates, returns in map(Method.curves, methods)
+        np.reshape(np.trapezoid(returns, updates), (-1, 1)) / updates[-1]
+        for updates, returns in map(Method.curves, methods)
     ]
     optimum, interval = arena.optimum("train").mean(keepdims=True), all(method.has_interval for method in methods)
     return estimate(

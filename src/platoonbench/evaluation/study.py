@@ -24,6 +24,8 @@ ORDER = ("lookahead", "aqmix", "qmix", "vdn", "iql", "no_wait", "threshold", "na
 
 def label_of(name: str, changes: dict[str, Any]) -> str:
     """A preset's name, with whatever was set apart from it."""
+    if list(changes) == ["label"]:
+        return f"{name} ({changes['label']})"
     short = Counter(key.rpartition(".")[2] for key in changes)
     parts = [
         f"{key if short[key.rpartition('.')[2]] > 1 else key.rpartition('.')[2]}="

@@ -53,7 +53,7 @@ def credit(
         latest = np.searchsorted(chains * span + times, owners[paid.leg] * span + paid.minute, side="right") - 1
         delay = np.abs(paid.minute - times[latest])
         own = (latest >= 0) & (chains[latest] == owners[paid.leg]) & ((delay <= reach) | (train.pay == "minute"))
-        rewards = np.bincount(latest[own], (paid.amount * train.gamma**delay)[own], len(times))
+        rewards = np.bincount(latest[own], (paid.amount * train.gamma**delay)[own], len(times)).astype(float)
 
     unfinished = schedule.platoon == 0 if by_edge else schedule.driven < scenario.minutes
     return (

@@ -66,7 +66,8 @@ class HyperMixer(nn.Module):
             self.attention.start_neutral()
 
     def forward(self, values: Tensor, steps: Steps) -> Tensor:
-        state_weight, w1_weight = self.state_weight, self.w1_weight
+        state_weight: Tensor = self.state_weight
+        w1_weight: Tensor = self.w1_weight
         if self.segment_gates is not None and self.w2:
             towards_w1, others = state_weight.tensor_split([self.widths[0]], dim=1)
             state_weight = torch.cat((towards_w1 * self.segment_gates.sigmoid(), others), 1)

@@ -16,7 +16,7 @@ from platoonbench.learning.learner import Learner, State, part_of, prefixed
 from platoonbench.learning.mixers import Shape
 from platoonbench.learning.q_policy import QPolicy
 from platoonbench.learning.q_update import QUpdate
-from platoonbench.learning.tensors import array_of
+from platoonbench.learning.tensors import array_of, one_thread
 from platoonbench.world.observation import width_of
 from platoonbench.world.protocols import ACTIONS
 
@@ -58,7 +58,8 @@ class QLearner(Learner):
         if update % train.play_every == 0:
             self._play(max(train.new_episodes * train.play_every, train.batch - len(self.replay)), update, rng)
         sample = [self.replay[index] for index in rng.choice(len(self.replay), train.batch, replace=False)]
-        measured = self.q_update(sample, train.learning_rate * self.decay(update))
+        with one_thread():
+            measured = self.q_update(sample, train.learning_rate * self.decay(update))
         if (update + 1) % train.target_every == 0:
             self.q_update.copy_to_target()
             for episode in self.replay:

@@ -53,7 +53,7 @@ class QUpdate:
     def __call__(self, episodes: Sequence[Episode], rate: float) -> dict[str, float]:
         loss, values = self.loss(episodes)
         self.optimiser.zero_grad()
-        loss.backward()  # type: ignore[no-untyped-call]
+        loss.backward()
         norm = nn.utils.clip_grad_norm_(self.online.parameters(), self.train.gradient_norm, foreach=True)
         measured = torch.stack((loss, values.abs().mean(), norm)).tolist()
         if not all(map(math.isfinite, measured)):

@@ -38,7 +38,7 @@ class AlgoSettings:
 @dataclass
 class TrainSettings:
     name: str = "fast"
-    updates: int = 400
+    updates: int = 500
     batch: int = 8  # episodes in an update
     buffer: int = 1024  # episodes kept
     new_episodes: int = 2  # played for each update
@@ -49,14 +49,14 @@ class TrainSettings:
     credit: str = "edge"  # mix and credit the trucks about to take one edge, or all trucks over the `day`
     pay: str = "route"  # savings each `minute`; an edge's at `departure`; or then those of the shared `route`
     reward_scale: float = 0.01
-    gamma: float = 0.99  # for each minute
+    gamma: float = 0.98  # for each minute
     td_lambda: float = 0.5
     action_gap: float = 0.7  # advantage learning: the share of an action's shortfall taken off its target
     double_q: bool = True
     target_every: int = 4  # updates
 
     explore: str = "queue"  # trucks at one edge explore together, over whole waits; or each alone, each `minute`
-    solo_share: float = 0.3  # with `queue`: how often a truck also strays alone, relative to epsilon
+    solo_share: float = 0.45  # with `queue`: how often a truck also strays alone, relative to epsilon
     epsilon_start: float = 1.0
     epsilon_end: float = 0.05
     epsilon_steps: int = 150  # to get from start to end

@@ -31,7 +31,8 @@ class StateProduct(torch.autograd.Function):
     @staticmethod
     def backward(context: Any, *gradients: Tensor) -> tuple[Tensor | None, ...]:
         d_weight, d_bias = (np.zeros(shape, np.float32) for shape in context.shapes)
-        _state_gradient(*context.changes, array_of(gradients[0]), np.zeros_like(d_bias[:1]), d_weight, d_bias)
+        layout, signs = context.changes
+        _state_gradient(layout, signs, array_of(gradients[0]), np.zeros_like(d_bias[:1]), d_weight, d_bias)
         return None, None, torch.from_numpy(d_weight), torch.from_numpy(d_bias)
 
 
@@ -40,16 +41,16 @@ class TruckProduct(torch.autograd.Function):
 
     @staticmethod
     def forward(context: Any, steps: Ints, bounds: Ints, features: Tensor, weight: Tensor, bias: Tensor) -> Tensor:
-        context.arguments = steps, bounds, array_of(features), array_of(weight)
+        context.given = given = steps, bounds, array_of(features), array_of(weight)
         out = np.zeros((len(steps) + 3, weight.shape[2]), np.float32)
-        _truck_product(*context.arguments, array_of(bias), out)
+        _truck_product(*given, array_of(bias), out)
         return torch.from_numpy(out[: len(steps)])
 
     @staticmethod
     def backward(context: Any, *gradients: Tensor) -> tuple[Tensor | None, ...]:
-        features, weight = context.arguments[2:]
+        steps, bounds, features, weight = context.given
         found = [np.zeros(like.shape, np.float32) for like in (features, weight, weight[:, 0])]
-        _truck_gradient(*context.arguments, array_of(gradients[0]), *found)
+        _truck_gradient(steps, bounds, features, weight, array_of(gradients[0]), *found)
         return None, None, *map(torch.from_numpy, found)
 
 
@@ -59,15 +60,17 @@ class WeightedSum(torch.autograd.Function):
     @staticmethod
     def forward(context: Any, steps: Ints, count: int, values: Tensor, weights: Tensor, gates: Tensor | None) -> Tensor:
         factors = np.ones((1, weights.shape[1]), np.float32) if gates is None else array_of(gates)
-        context.arguments, context.gated = (steps, array_of(values), array_of(weights), factors), gates is not None
+        context.given = given = steps, array_of(values), array_of(weights), factors
+        context.gated = gates is not None
         out = np.zeros((count, weights.shape[1]), np.float32)
-        _weighted_sum(*context.arguments, out)
+        _weighted_sum(*given, out)
         return torch.from_numpy(out)
 
     @staticmethod
     def backward(context: Any, *gradients: Tensor) -> tuple[Tensor | None, ...]:
-        found = [np.empty_like(argument) for argument in context.arguments[1:]]
-        _weighted_gradient(*context.arguments, array_of(gradients[0]), *found)
+        steps, values, weights, gates = context.given
+        found = [np.empty_like(like) for like in (values, weights, gates)]
+        _weighted_gradient(steps, values, weights, gates, array_of(gradients[0]), *found)
         d_values, d_weights, d_gates = map(torch.from_numpy, found)
         return None, None, d_values, d_weights, d_gates if context.gated else None
 

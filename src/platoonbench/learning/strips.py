@@ -15,7 +15,7 @@ WIDTH = 16
 VECTOR = ir.VectorType(ir.FloatType(), WIDTH)
 
 
-class StripType(types.Type):  # type: ignore[misc]
+class StripType(types.Type):
     pass
 
 

@@ -5,7 +5,6 @@ import math
 from collections.abc import Iterator
 
 import numpy as np
-from threadpoolctl import ThreadpoolController
 
 from platoonbench.arrays import Floats
 from platoonbench.errors import require_between
@@ -27,15 +26,13 @@ class Training:
         self.best, self.best_return, self.best_update = self.learner.weights(), -math.inf, 0
 
     def __iter__(self) -> Iterator[int]:
-        """Train to the end, yielding after each update. It runs on one thread, since sums depend on the count."""
-        train, threads = self.train, ThreadpoolController()
+        """Train to the end, yielding after each update."""
+        train = self.train
         if not self.curve:
             self._log({})
         while self.update < train.updates:
-            with threads.limit(limits=1):
-                measured = self.learner.learn(
-                    self.update, np.random.default_rng((self.seed, UPDATE_STREAM, self.update))
-                )
+            rng = np.random.default_rng((self.seed, UPDATE_STREAM, self.update))
+            measured = self.learner.learn(self.update, rng)
             self.update += 1
             last = self.update == train.updates
             if last or (train.pick_every and self.update % train.pick_every == 0):

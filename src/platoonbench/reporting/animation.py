@@ -43,8 +43,8 @@ def write_animation(schedules: Mapping[str, Schedule], clock: int, path: Path) -
                 trucks.set_sizes((11 * np.where(waiting, 2, day.platoon))[shown])
                 earned = so_far.amount[so_far.minute < minute].sum()
                 axes.set_title(f"{label}, {clock_text(clock + int(minute))}, return {earned:,.0f}")
-            canvas.draw()  # type: ignore[no-untyped-call]
-            frames.append(Image.fromarray(np.asarray(canvas.buffer_rgba())[..., :3]))  # type: ignore[no-untyped-call]
+            canvas.draw()
+            frames.append(Image.fromarray(np.asarray(canvas.buffer_rgba())[..., :3]))
     palette, image = frames[FRAMES // 3].quantize(32, Image.Quantize.FASTOCTREE), io.BytesIO()
     first, *rest = (frame.quantize(palette=palette, dither=Image.Dither.NONE) for frame in frames)
     first.save(image, "GIF", save_all=True, append_images=rest, duration=100, loop=0, optimize=True)

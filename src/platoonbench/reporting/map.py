@@ -19,7 +19,7 @@ SIDES = ((0, 1), (0, -1), (1, 0), (-1, 0), (1, 1), (-1, 1), (1, -1), (-1, -1))
 def draw_roads(axes: Axes, network: Network, points: Floats, hubs: str = "#0072B2") -> None:
     roads = np.stack((points[network.tails], points[network.heads]), axis=1)
     axes.add_collection(LineCollection(list(roads), colors="#BBBBBB", linewidths=0.6, zorder=1))
-    axes.scatter(*points.T, s=min(9, 900 / len(points)), color=hubs, zorder=2, linewidths=0)
+    axes.scatter(points[:, 0], points[:, 1], s=min(9, 900 / len(points)), color=hubs, zorder=2, linewidths=0)
     axes.set_aspect("equal")
     axes.margins(0.08)
     axes.set_axis_off()

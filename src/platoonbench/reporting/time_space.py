@@ -57,5 +57,5 @@ def draw_time_space(schedules: Mapping[str, Schedule], corridor: Sequence[int], 
         panels[-1].xaxis.set_major_formatter(lambda minute, _: clock_text(max(0, round(minute))))
         panels[-1].set_xlabel("Clock time")
         keys = {"alone": ALONE, "in a platoon": TOGETHER, "waiting": WAITING}
-        lines = [Line2D([], [], color=colour, label=name) for name, colour in keys.items()]
-        figure.legend(handles=lines, loc="outside lower center", ncols=3)
+        handles = [Line2D([], [], color=colour, label=name) for name, colour in keys.items()]
+        figure.legend(handles=handles, loc="outside lower center", ncols=3)

@@ -30,8 +30,8 @@ def whole_minutes(minutes: float) -> int:
 class Network:
     """A directed graph. Hubs are numbered by id and edges by their hubs, so the order of input is lost.
 
-    `aliases` are other names of hubs, the first for display. `positions` are (x, y), or (longitude, latitude) if `geographic`. Routes may start or end at `zones`,
-    but not pass through them.
+    `aliases` are other names of hubs, the first for display. `positions` are (x, y), or (longitude, latitude) if
+    `geographic`. Routes may start or end at `zones`, but not pass through them.
     """
 
     def __init__(

@@ -10,6 +10,7 @@ from platoonbench.world.protocols import ACTIONS, DEPART, TRAVEL, WAIT, Messages
 from platoonbench.world.settings import Rules
 
 ROUTE_TOLD = 6  # how many of its next edges a truck tells the hub
+MOST_DUE = 16  # messages from the road on one board, so that a crowded hub costs no more to read
 OWN_FEATURES = 4
 ACTION_COUNT = len(ACTIONS)
 
@@ -119,15 +120,21 @@ def _read_boards(state: Days, acting: Ints) -> tuple[Ints, Ints, Ints, Ints, Int
         if queue["seen_at"] == now:
             continue
         queue["seen_at"], minute[boards], first = now, now, offsets[boards]
-        for count in range(queue["size"]):  # an insertion sort
-            sender, place = state.members[queue["offset"] + count], first + count
-            key = (max(trucks[sender]["due"] - now, 0) << 48) - (np.int64(trucks[sender]["waited"]) << 30) + sender
+        members, limit, end = state.members[queue["offset"] : queue["offset"] + queue["size"]], first + MOST_DUE, first
+        for sender in members:
+            limit += trucks[sender]["due"] <= now
+        for sender in members:  # an insertion sort that keeps the soonest
+            key = (max(trucks[sender]["due"] - now, 0) << 48) - (np.int64(trucks[sender]["waited"]) << 28) + sender
+            if end == limit and key > keys[end - 1]:
+                continue
+            end = min(end + 1, limit)
+            place = end - 1
             while place > first and keys[place - 1] > key:
                 senders[place], keys[place] = senders[place - 1], keys[place - 1]
                 place -= 1
             senders[place], keys[place] = sender, key
         boards += 1
-        offsets[boards] = first + queue["size"]
+        offsets[boards] = end
 
     due, budget = np.empty(offsets[boards], np.int64), np.empty(offsets[boards], np.int64)
     routes = np.full((offsets[boards], ROUTE_TOLD), NO_EDGE)

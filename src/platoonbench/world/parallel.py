@@ -38,7 +38,11 @@ class PlatoonEnv(ParallelEnv):  # type: ignore[misc]
     An observation is the paper's counts followed by the last action, one-hot. An illegal action at a hub departs.
     """
 
-    metadata: ClassVar = {"name": "platoonbench_v0", "render_modes": ["ansi", "rgb_array"], "render_fps": 20}
+    metadata: ClassVar[dict[str, Any]] = {
+        "name": "platoonbench_v0",
+        "render_modes": ["ansi", "rgb_array"],
+        "render_fps": 20,
+    }
 
     def __init__(self, environment: Environment, split: str, render_mode: str | None) -> None:
         require(render_mode in (None, *self.metadata["render_modes"]), "render_mode must be ansi or rgb_array.")
@@ -95,7 +99,7 @@ class PlatoonEnv(ParallelEnv):  # type: ignore[misc]
         return self._simulator.schedules()[0]
 
     def state(self) -> Floats:
-        return state_at(self.schedule(), self.minute)
+        return state_at(self.schedule(), min(self.minute, self.rules.horizon - 1))
 
     def render(self) -> Any:
         counts = self.state().reshape(len(self.network.edges), -1)

@@ -17,7 +17,7 @@ class Payments(NamedTuple):
     amount: Floats
 
     def joined(self, other: "Payments") -> "Payments":
-        return Payments(*map(np.concatenate, zip(self, other, strict=True)))
+        return Payments._make(map(np.concatenate, zip(self, other, strict=True)))
 
 
 def equal_share(sizes: Ints) -> Floats:

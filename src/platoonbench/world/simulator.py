@@ -31,6 +31,7 @@ class Simulator:
         self._state = engine.begin(scenarios, rules, sight_of(observation, rules))
         self._departs = np.zeros(len(self._state.trucks), bool)
         self.queue_count = len(self._state.queues)
+        self._seen: Observations | None = None
         self.acting: Ints = np.zeros(0, np.int64)
         self.step(np.zeros(0, bool))
 
@@ -45,7 +46,7 @@ class Simulator:
         require(departs.shape == self.acting.shape, "A policy must return one choice for each truck it is shown.")
         self.acting = engine.advance(self._state, self.acting, departs, self._departs, self.every_minute)
         self.minutes, self.legs, self.queues, self.waited_here = engine.locate(self._state, self.acting)
-        self._seen: Observations | None = None
+        self._seen = None
 
     def departs_after(self, waits: Ints) -> Bools:
         """The choices that follow `waits`, which lists the legs of all days."""

@@ -24,9 +24,9 @@ def clock_text(minute: int) -> str:
 def read_times(texts: Sequence[str], places: Sequence[str]) -> tuple[list[int], bool]:
     """Minutes since midnight or, if the second result says that they are dated, since the calendar's start.
 
-    Seconds round up, since a truck cannot leave before it is ready. Times with offsets are put on the first one's clock.
+    Seconds round up, since a truck cannot leave before it is ready. Offsets move times to the first one's clock.
     """
-    moments = []
+    moments: list[re.Match[str]] = []
     for text, where in zip(texts, places, strict=True):
         moment = MOMENT.fullmatch(" ".join(unicodedata.normalize("NFKC", text).lower().split()))
         if not moment or (moment["half"] and not 1 <= int(moment["hour"]) <= 12):

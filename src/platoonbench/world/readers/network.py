@@ -29,7 +29,7 @@ def load_network(settings: EnvSettings) -> Network:
     names = _read_hubs(Path(hubs_file), nodes, roads) if hubs_file else {node: [] for node in nodes}
     require(
         len(names) <= MAX_HUBS,
-        f"{hubs_file or roads_file} has {len(names):,} hubs and the limit is {MAX_HUBS:,}. Name fewer in env.hubs=FILE.",
+        f"{hubs_file or roads_file} has {len(names):,} hubs; the limit is {MAX_HUBS:,}. Name fewer in env.hubs=FILE.",
     )
     if len(names) < len(nodes):
         links = join_links(links, names, roads.zones)

@@ -1,0 +1,3 @@
+# The paper as printed, at full size, with a network for each truck. It takes about two hours.
+grids:
+  - algo=aqmix env=yrd train=paper algo.shared=false seed=0
