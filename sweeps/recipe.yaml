@@ -1,5 +1,7 @@
 # From `train=paper` to `train=fast` a step at a time, on `toy`. Every step gets the fast preset's updates,
 # batch, buffer and epsilon. The last, which is `train=fast` itself, picks its weights on validation.
+train:
+  log_every: 50
 grids:
   - >-
     label=1-paper env=toy seed=0-4 env.hard_budget=false train.rows=minutes train.pay=minute

@@ -45,6 +45,7 @@ def _run(typed: list[str]) -> bool:
         sys.path.append(str(folder))
         os.environ["PYTHONPATH"] = os.pathsep.join(filter(None, (os.environ.get("PYTHONPATH"), str(folder))))
     register_schema()
+    LAUNCH.jobs.clear()
     app = hydra.main("pkg://platoonbench.conf", "config", version_base="1.3")(run_job)
     failed = False
     for command in arguments.commands(overrides, flags, arguments.register_sweeps(folder)):

@@ -68,6 +68,12 @@ class Table:
             if any(cells) and not (cells[0] and _column(cells[0]) == header[0] and list(map(_column, cells)) == header):
                 where = f"{path}, row {line}"
                 require(
+                    all(
+                        len(part.split(self.delimiter)) < len(header) for cell in cells for part in cell.split("\n")[1:]
+                    ),
+                    f"{where} opens a quote that runs on over the next rows. Close it.",
+                )
+                require(
                     not any(cell for place, cell in enumerate(cells) if place >= len(header)),
                     f"{where} has more cells than the header. Put quotes round any value with a {self.delimiter!r}.",
                 )
@@ -108,11 +114,13 @@ class Table:
 
     def _lines(self, text: str, delimiter: str) -> Iterator[tuple[int, list[str]]]:
         reader = csv.reader(io.StringIO(text), delimiter=delimiter, skipinitialspace=True)
+        line = 1
         try:
             for cells in reader:
-                yield reader.line_num, [unicodedata.normalize("NFC", cell.strip()) for cell in cells]
+                yield line, [unicodedata.normalize("NFC", cell.strip()) for cell in cells]
+                line = reader.line_num + 1
         except csv.Error as error:
-            raise InputError(f"{self.path}, row {reader.line_num}: {error}.") from error
+            raise InputError(f"{self.path}, row {line}: {error}.") from error
 
 
 def _column(cell: str) -> str:

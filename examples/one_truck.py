@@ -1,0 +1,76 @@
+"""One truck decides alone, from a policy file and its hub's messages: the paper's Algorithm 2.
+
+python examples/one_truck.py [POLICY]
+"""
+
+import sys
+import time
+from itertools import pairwise
+from typing import NamedTuple
+
+import numpy as np
+
+import platoonbench as pb
+from platoonbench.world.network import NO_EDGE
+from platoonbench.world.observation import MOST_DUE, ROUTE_TOLD, bucket_of, sight_of
+from platoonbench.world.protocols import TRAVEL, WAIT, Messages, Observations
+
+
+class Message(NamedTuple):
+    """What a truck tells the hub that it is at or driving to."""
+
+    truck: int
+    due: int  # minutes until it is there
+    budget: int  # minutes that it may still wait
+    route: list[str]  # from that hub on
+
+
+class Truck:
+    """For policies of `train=fast` on the paper's observation, and for `lookahead`."""
+
+    def __init__(self, number, route, policy, network, rules):
+        self.number, self.route, self.policy, self.network, self.rules = number, route, policy, network, rules
+        self.budget, self.last_action = rules.w_bound, WAIT
+        policy.reset(network, rules, [1])
+
+    def departs(self, minute, messages):
+        """Call it each minute at a hub, with the other trucks' messages."""
+        if self.budget == 0 or self.policy.act(self._observe(minute, messages))[0]:
+            self.route, self.last_action = self.route[1:], TRAVEL
+            return True
+        self.budget, self.last_action = self.budget - 1, WAIT
+        return False
+
+    def _observe(self, minute, messages):
+        sight, rules = sight_of(self.policy.observation, self.rules), self.rules
+        partners = [other for other in messages if other.route[:2] == self.route[:2] and other.due <= sight]
+        own = np.array([self.last_action]), np.array([self.budget]), np.array([[True, True, False]])
+        if self.policy.observation == "messages":
+            return Observations(np.array([0]), np.zeros((1, 0)), *own, self._board(minute, partners))
+        buckets = [bucket_of(other.due, rules.w_bound, rules.beta) for other in partners]
+        return Observations(np.array([0]), np.bincount(buckets, minlength=rules.beta + 1)[None].astype("f"), *own)
+
+    def _board(self, minute, partners):
+        own = Message(self.number, 0, self.budget, self.route)
+        board = sorted([own, *partners], key=lambda sent: (sent.due, sent.budget, sent.truck))
+        board = board[: sum(sent.due == 0 for sent in board) + MOST_DUE]
+        routes = np.full((len(board), ROUTE_TOLD), NO_EDGE)
+        for row, sent in zip(routes, board, strict=True):
+            edges = [self.network.edge_number[pair] for pair in pairwise(sent.route)][:ROUTE_TOLD]
+            row[: len(edges)] = edges
+        due, budget = np.array([sent.due for sent in board]), np.array([sent.budget for sent in board])
+        return Messages(
+            np.array([0, len(board)]), np.array([minute]), due, budget, routes, np.array([board.index(own)])
+        )
+
+
+if __name__ == "__main__":
+    environment, policy = pb.Environment(), pb.load_policy(sys.argv[1] if sys.argv[1:] else "lookahead")
+    route, seconds = ["shanghai", "suzhou-jiangsu", "wuxi"], []
+    for _ in range(200):
+        truck, minute, gone = Truck(0, route, policy, environment.network, environment.settings), -1, False
+        while not gone:  # a partner is due at minute 7
+            minute, started = minute + 1, time.perf_counter()
+            gone = truck.departs(minute, [Message(1, max(0, 7 - minute), 20, route)])
+            seconds.append(time.perf_counter() - started)
+    print(f"The truck leaves at minute {minute}. A decision takes {np.median(seconds) * 1e6:.0f} microseconds.")

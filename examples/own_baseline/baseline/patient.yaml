@@ -1,0 +1,3 @@
+name: patient
+_target_: patient.Patient
+buckets: 2

@@ -1,0 +1,3 @@
+name: weighted
+mixer: weighted.WeightedMixer
+attention: none

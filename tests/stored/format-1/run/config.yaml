@@ -1,0 +1,108 @@
+task: train
+env:
+  c_u: 1.7
+  c_w: 4.4
+  c_bound: 500.0
+  w_bound: 20
+  hard_budget: true
+  alpha: 2
+  beta: 5
+  announce: true
+  observation: paper
+  horizon: 400
+  name: toy
+  network: toy
+  roads: null
+  hubs: null
+  nodes: null
+  demand: null
+  time_unit: null
+  length_unit: null
+  speed: 80.0
+  trucks: 12
+  last_start: 120
+  train_scenarios: 3
+  validation_scenarios: 3
+  test_scenarios: 3
+algo:
+  name: aqmix
+  learner: q
+  mixer: platoonbench.learning.mixers.HyperMixer
+  attention: truck
+  reward: team
+  shared: true
+  hidden: 16
+  mixer_width: 4
+baseline:
+  reward: own
+  interval: 5
+  horizon: 1
+  utility: route
+  foresight: true
+  rounds: 50
+  name: nash
+  _target_: platoonbench.baselines.best_response.BestResponse
+  ignores:
+  - announce
+  - beta
+  - hard_budget
+  - horizon
+train:
+  name: smoke
+  updates: 20
+  batch: 4
+  buffer: 16
+  new_episodes: 1
+  play_every: 4
+  scenarios: train
+  rows: choices
+  credit: edge
+  pay: route
+  reward_scale: 0.01
+  gamma: 0.98
+  td_lambda: 0.5
+  action_gap: 0.7
+  double_q: true
+  target_every: 4
+  explore: queue
+  solo_share: 0.45
+  epsilon_start: 1.0
+  epsilon_end: 0.05
+  epsilon_steps: 10
+  epsilon_per: update
+  optimiser: adam
+  learning_rate: 0.002
+  mixer_rate: 0.1
+  cosine_decay: true
+  gradient_norm: 10.0
+  hyper_width: 4
+  start_as_sum: true
+  search_noise: 0.2
+  search_rate: 0.03
+  pick_every: 10
+  log_every: 5
+wandb:
+  mode: disabled
+  project: platoonbench
+  entity: null
+  timeout: 30.0
+  trips: false
+fuel:
+  saving: 0.1
+  litres_per_100km: 30.0
+seed: 0
+device: auto
+out: outputs
+label: null
+checkpoint_seconds: 5.0
+transfer: []
+policy: null
+allow_other_rules: false
+trips: null
+scenario: null
+versus: no_wait
+corridor: []
+animation: false
+run: null
+scores: null
+report: null
