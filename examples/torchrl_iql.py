@@ -45,4 +45,4 @@ for number in range(int(sys.argv[1]) if sys.argv[1:] else 20):
         optimiser.step()
         target.step()
     earned, scored = days[-1]["next", "truck", "reward"].sum(), world.schedule().total_return
-    print(f"Day {number}: return {earned:.1f} (our scorer: {scored:.1f}), loss {errors[0]:.1f} to {errors[-1]:.1f}")
+    print(f"Day {number}: return {earned:.1f} (our scorer: {scored:.1f}), loss {errors[0]:.3f} to {errors[-1]:.3f}")

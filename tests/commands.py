@@ -45,7 +45,9 @@ def run(*arguments, conclude=False, status=0):
 
 
 def start(*arguments, conclude=False, **options):
-    program = [sys.executable, "-c", f"from platoonbench.app.cli import main; main({conclude})"]
+    # A shell's background jobs ignore Ctrl-C, and pass that on to their children.
+    heed = "import signal; signal.signal(signal.SIGINT, signal.default_int_handler)"
+    program = [sys.executable, "-c", f"{heed}; from platoonbench.app.cli import main; main({conclude})"]
     pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.STDOUT, "text": True}
     return subprocess.Popen([*program, *map(str, arguments)], start_new_session=True, **pipes, **options)
 

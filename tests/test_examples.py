@@ -61,6 +61,6 @@ def test_the_lone_truck_waits_for_its_partner():
 
 def test_torchrl_trains_on_the_pettingzoo_environment():
     pytest.importorskip("torchrl")
-    earned, scored, first_loss, last_loss = map(float, re.findall(r"-?\d+\.\d", output_of("torchrl_iql.py", "1")))
+    earned, scored, first_loss, last_loss = map(float, re.findall(r"-?\d+\.\d+", output_of("torchrl_iql.py", "1")))
     assert earned == scored != 0
     assert last_loss < first_loss

@@ -57,6 +57,7 @@ class Config:
     animation: bool = False  # replay: also write a GIF
     run: str | None = None  # rerun: a run folder
     scores: str | None = None  # report: a folder of compact scores to read in place of the runs under `out`
+    publish: bool = False  # report: also copy the lowest seed's policy of each preset learner into `policies`
     report: str | None = None  # the report's folder; by default `report` under `out`
 
     def __post_init__(self) -> None:

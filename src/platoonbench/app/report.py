@@ -1,8 +1,10 @@
 """`task=report`, and the report that ends a command."""
 
+import math
 import shlex
 from collections.abc import Collection
 from pathlib import Path
+from typing import Any
 
 import pandas as pd
 from filelock import FileLock
@@ -12,11 +14,13 @@ from rich.table import Table
 
 from platoonbench.app.collect import collect, folders_under
 from platoonbench.app.config import Job
+from platoonbench.app.folders import POLICY, RECORD, summary_of
 from platoonbench.app.records import arena_of
 from platoonbench.app.tracking import log_files, mode_of
 from platoonbench.errors import require
 from platoonbench.evaluation.comparison import overview
 from platoonbench.evaluation.study import Arena, Study
+from platoonbench.files import read_json, write_whole
 from platoonbench.reporting.tables import readable
 
 PRINTED = ("method", "seeds", "return", "share", "share_low", "share_high", "worst_seed", "train_share", "truncated")
@@ -26,6 +30,8 @@ def run(job: Job) -> None:
     study = Study.load(Path(job.config.scores)) if job.config.scores else collect(folders_under(job.out))
     require(study.runs, f"There are no runs under {job.out}. Train something first, or set out=.")
     _report(job, study)
+    if job.config.publish:
+        _publish_policies(job)
     files = sorted(path for kind in ("png", "csv") for path in job.report_folder.rglob(f"*.{kind}"))
     log_files(job, files, {}, root=job.report_folder)
     _say_how_to_sync(job)
@@ -42,6 +48,18 @@ def conclude(jobs: list[Job]) -> None:
         for arena in study.arenas:
             if arena.about["identity"] in arenas and arena.methods:
                 _print(arena, overview(arena, job.config.fuel))
+
+
+def _publish_policies(job: Job) -> None:
+    """Seeds are not chosen by score: each learner gives its lowest, on the job's own `env`."""
+    arena = arena_of(job)["identity"]
+    published: dict[str, tuple[Any, ...]] = {}
+    for folder in filter(summary_of, folders_under(job.out / "runs")):
+        record = read_json(folder / RECORD)
+        if record["arena"]["identity"] == arena and not record["changes"]:
+            published[record["name"]] = min(published.get(record["name"], (math.inf,)), (record["seed"], folder))
+    for name, (_, folder) in published.items():
+        write_whole(job.report_folder / "policies" / f"{name}.safetensors", (folder / POLICY).read_bytes())
 
 
 def _report(job: Job, study: Study, only: Collection[str] = ()) -> None:

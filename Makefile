@@ -1,0 +1,35 @@
+# Each target builds .venv first, from the exact versions in requirements.txt.
+PYTHON ?= python3
+BIN := .venv/bin
+READY := .venv/.ready
+
+.PHONY: run test lint bench study figures
+
+run: $(READY)
+	$(BIN)/python run.py algo=aqmix env=yrd -m seed=0-9
+
+test: $(READY)
+	$(BIN)/pytest -n auto --maxprocesses 4 --dist loadfile -p no:benchmark
+
+lint: $(READY)
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+
+bench: $(READY)
+	$(BIN)/pytest -q tests/benchmarks/test_*.py --benchmark-columns=min,median,rounds
+
+# Runs every sweep, skipping what is finished, then rebuilds results/.
+study: $(READY)
+	for sweep in paper scale information attention recipe literal; do \
+		$(BIN)/python run.py +sweep=$$sweep out=outputs/study wandb.mode=disabled || exit; done
+	$(BIN)/python run.py task=report out=outputs/study report=results wandb.mode=disabled publish=true
+
+figures: $(READY)
+	$(BIN)/python run.py task=report scores=results/scores report=results wandb.mode=disabled
+
+$(READY): requirements.txt pyproject.toml
+	$(PYTHON) -m venv .venv
+	$(BIN)/pip install --quiet -r requirements.txt
+	$(BIN)/pip install --quiet --no-deps -e .
+	touch $@
