@@ -8,7 +8,13 @@ import zipfile
 
 from commands import ROOT
 
-SHIPPED = {"src/platoonbench": "", "conf": "conf/", "baselines": "baselines/", "sweeps": "sweeps/", "results/policies": "policies/"}
+SHIPPED = {
+    "src/platoonbench": "",
+    "conf": "conf/",
+    "baselines": "baselines/",
+    "sweeps": "sweeps/",
+    "results/policies": "policies/",
+}
 
 
 def test_the_wheel_is_whole_and_runs_outside_the_checkout(tmp_path):

@@ -49,7 +49,7 @@ def label_hubs(axes: Axes, names: list[str], points: Floats) -> None:
         for x, y in SIDES:
             text.set(position=(2.4 * x, 2.2 * y), ha=("center", "left", "right")[x], va=("center", "bottom", "top")[y])
             if not text.get_window_extent().count_overlaps(taken):
-                taken.append(text.get_window_extent())
+                taken.append(text.get_window_extent().padded(1.5, 0.3))
                 break
         else:
             text.remove()

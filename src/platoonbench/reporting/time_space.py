@@ -8,7 +8,7 @@ from pathlib import Path
 import numpy as np
 from matplotlib.collections import LineCollection
 from matplotlib.lines import Line2D
-from matplotlib.ticker import MaxNLocator
+from matplotlib.ticker import MultipleLocator
 
 from platoonbench.arrays import offsets_of
 from platoonbench.reporting.style import PAGE, drawing
@@ -53,7 +53,8 @@ def draw_time_space(schedules: Mapping[str, Schedule], corridor: Sequence[int], 
             axes.grid(axis="y", color="#EEEEEE")
             axes.set(title=f"{label}: return {schedule.total_return:,.0f} on the whole network", axisbelow=True)
             axes.autoscale()
-        panels[-1].xaxis.set_major_locator(MaxNLocator(steps=[1, 1.2, 3, 6, 10], integer=True))
+        tick = np.ptp(panels[-1].get_xlim()) / 9
+        panels[-1].xaxis.set_major_locator(MultipleLocator(15 if tick < 15 else 60 * np.ceil(tick / 60)))
         panels[-1].xaxis.set_major_formatter(lambda minute, _: clock_text(max(0, round(minute))))
         panels[-1].set_xlabel("Clock time")
         keys = {"alone": ALONE, "in a platoon": TOGETHER, "waiting": WAITING}

@@ -59,6 +59,11 @@ def test_csv_roads_as_people_save_them(load, roads):
     assert times(load(roads=roads)) == CLEAN
 
 
+@pytest.mark.parametrize("km", ["1,160.25", "1.160,25", "1 160,25", "1'160.25", "\uff11160.25", "1.16025e3"])
+def test_numbers_with_one_meaning(load, km):
+    assert load(roads=f"from;to;km\na;b;{km}\n").network.km[0] == 1160.25
+
+
 @pytest.mark.parametrize(
     ("roads", "message"),
     [
@@ -74,6 +79,7 @@ def test_csv_roads_as_people_save_them(load, roads):
         ("source,to,km\na,b,4\n", "it lacks from"),
         ("from,to,km,oneway\na,b,40,-1\n", "oneway must be yes or no"),
         ("from,to,km\na,b,40\nB,c,40\n", "the same place"),
+        ("from,to,km\na,b,40\nb.,c,40\n", "the same place"),
         ("from,to,km\n", "no rows"),
         ("from,to,km\n上海,b,40\n".encode("gbk"), "not UTF-8"),
         ("from,to,km\na,b,0.2\nb,c,0.2\n", "would lengthen trips by 567%"),

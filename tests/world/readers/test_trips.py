@@ -68,8 +68,12 @@ def test_scenarios_are_separate_days_and_a_given_route_is_kept(read):
     days = read(
         "scenario,truck,origin,destination,departure,route\n"
         "Mon,A,shanghai,nantong,6:00,shanghai>suzhou-jiangsu>nantong\nTue,A,shanghai,nantong,6:00,\n"
+        "TUE ,B,wuxi,changzhou,7:00,\n"
     )
-    assert {day.name: hubs(day) for day in days} == {"Mon": ["suzhou-jiangsu", "nantong"], "Tue": ["nantong"]}
+    assert {day.name: hubs(day) for day in days} == {
+        "Mon": ["suzhou-jiangsu", "nantong"],
+        "Tue": ["nantong", "changzhou"],
+    }
 
 
 @pytest.mark.parametrize(

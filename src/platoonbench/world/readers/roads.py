@@ -72,6 +72,6 @@ def read_csv_roads(path: Path, settings: EnvSettings) -> Roads:
     spellings: dict[str, str] = {}
     for row in table.rows:
         for node in (row["from"], row["to"]):
-            first = spellings.setdefault(folded(node), node)
+            first = spellings.setdefault(folded(node).rstrip(".,"), node)
             require(first == node, f"{row.where}: is {node!r} the same place as {first!r}? Spell them alike, or apart.")
     return Roads(links)

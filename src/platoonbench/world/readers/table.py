@@ -82,7 +82,7 @@ class Table:
 
     def numbers(self, column: str, optional: bool = False, signed: bool = False) -> list[float | None]:
         """The column's values, with decimal points or commas. What may be a thousands separator is refused."""
-        texts = [(row.get(column) if optional else row[column]).replace("\N{MINUS SIGN}", "-") for row in self.rows]
+        texts = [_ungrouped(row.get(column) if optional else row[column]) for row in self.rows]
         unclear = re.compile(r"-?[1-9]\d{0,2}[.,]\d{3}")  # a fraction, or thousands?
         proven = {mark for text in texts if not unclear.fullmatch(text) for mark in ".," if text.count(mark) == 1}
         decimal = proven if len(proven) == 1 else "" if self.delimiter == ";" else "."
@@ -117,10 +117,21 @@ class Table:
         line = 1
         try:
             for cells in reader:
-                yield line, [unicodedata.normalize("NFC", cell.strip()) for cell in cells]
+                yield line, list(map(_cleaned, cells))
                 line = reader.line_num + 1
         except csv.Error as error:
             raise InputError(f"{self.path}, row {line}: {error}.") from error
+
+
+def _cleaned(cell: str) -> str:
+    return unicodedata.normalize("NFC", cell.replace("\0", "").replace("\N{NO-BREAK SPACE}", " ").strip())
+
+
+def _ungrouped(text: str) -> str:
+    """A number in ASCII, without separators that can only mean thousands, as in 1,234.5 or 1 234."""
+    text = folded(text).replace("\N{MINUS SIGN}", "-")
+    grouped = re.fullmatch(r"-?\d{1,3}([., '])\d{3}((?:\1\d{3})*(?:(?!\1)[.,]\d+)?)", text)
+    return text.replace(grouped[1], "") if grouped and (grouped[2] or grouped[1] in " '") else text
 
 
 def _column(cell: str) -> str:

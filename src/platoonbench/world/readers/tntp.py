@@ -62,6 +62,7 @@ def read_tntp_positions(path: Path) -> dict[str, tuple[float, float]]:
             require(found, f"{where}: expected a node with its X and Y.")
             assert found
             positions[_node(found[1], where)] = float(found[2]), float(found[3])
+    require(positions, f"{path} holds no nodes.")
     return positions
 
 

@@ -10,7 +10,7 @@ from platoonbench.arrays import offsets_of
 from platoonbench.errors import require
 from platoonbench.world.network import Network
 from platoonbench.world.readers.clock import DAY, read_times, refuse_unclear_midnight
-from platoonbench.world.readers.table import HubNames, Row, Table
+from platoonbench.world.readers.table import HubNames, Row, Table, folded
 from platoonbench.world.scenario import Scenario
 from platoonbench.world.settings import DAY_START, MAX_BUDGET, MAX_HORIZON, MAX_TRUCKS
 
@@ -30,8 +30,10 @@ def read_trips(path: Path, network: Network) -> list[Timetable]:
     minutes, dated = read_times([row["departure"] for row in table.rows], [row.where for row in table.rows])
     named = any(row.get("scenario") for row in table.rows)
     days: dict[str, list[tuple[Row, int]]] = {}
+    spellings: dict[str, str] = {}
     for row, minute in zip(table.rows, minutes, strict=True):
-        days.setdefault(row["scenario"] if named else "0", []).append((row, minute))
+        name = spellings.setdefault(folded(row["scenario"]), row["scenario"]) if named else "0"
+        days.setdefault(name, []).append((row, minute))
     hubs = HubNames(network.hubs, network.aliases)
     return [_timetable(name, trips, dated, network, hubs) for name, trips in days.items()]
 

@@ -1,0 +1,53 @@
+import re
+
+import pandas as pd
+import pytest
+from commands import ROOT
+
+from platoonbench import Environment, load_policy, score
+from platoonbench.evaluation.comparison import overview
+from platoonbench.evaluation.settings import FuelSettings
+from platoonbench.evaluation.study import Study
+
+PAGES = [ROOT / "README.md", ROOT / "results/README.md", *(ROOT / "docs").glob("*.md")]
+STUDY = {arena.label: arena for arena in Study.load(ROOT / "results/scores").arenas}
+
+
+def test_the_readmes_headline_numbers_are_those_of_the_results():
+    rows = re.findall(r"^\| `(\w+)`[^|]*\|[^|]*\|(.*)\|$", (ROOT / "README.md").read_text("utf-8"), re.MULTILINE)
+    assert len(rows) == 10
+    for column, env in enumerate(("yrd", "yrd_300", "yrd_1000", "yrd_5000")):
+        arena = STUDY[env]
+        for name, cells in rows:
+            method = arena.methods.get(name)
+            share = f"{100 * method.scores('test').mean() / arena.optimum('test').mean():.1f}" if method else ""
+            assert cells.split("|")[column].strip(" *") == share, (name, env)
+
+
+def test_the_published_tables_follow_from_the_published_scores():
+    published, found = (
+        pd.read_csv(ROOT / "results/yrd_5000/comparison.csv"),
+        overview(STUDY["yrd_5000"], FuelSettings()),
+    )
+    pd.testing.assert_frame_equal(published, found, check_dtype=False, atol=1e-5)
+    assert not [sentence for arena in STUDY.values() for sentence in arena.missing]
+
+
+@pytest.mark.parametrize("name", ["aqmix", "qmix", "vdn", "iql", "lookahead"])
+def test_each_published_policy_earns_its_published_score(name):
+    published = STUDY["yrd"].methods[name].scores("test")[0]
+    assert score(load_policy(name), Environment())["return"].mean() == pytest.approx(published.mean(), rel=1e-3)
+
+
+def test_the_python_in_the_docs_runs(tmp_path, monkeypatch, capsys):
+    monkeypatch.chdir(tmp_path)
+    for block in re.findall(r"```python\n(.*?)```", (ROOT / "docs/extending.md").read_text("utf-8"), re.DOTALL):
+        exec(block, {})
+    share, _ = map(float, capsys.readouterr().out.split())
+    assert share > 0.8
+
+
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: str(page.relative_to(ROOT)))
+def test_links_lead_somewhere(page):
+    for target in re.findall(r"\]\((?!http)([^)#]+)", page.read_text("utf-8")):
+        assert (page.parent / target).exists(), target
