@@ -4,5 +4,5 @@ grids:
   - algo=lookahead env=yrd_1000 transfer=[yrd,yrd_300,yrd_5000] seed=0-4
   - algo=lookahead,aqmix env=yrd transfer=[yrd_300,yrd_1000,yrd_5000] seed=0-4
   - algo=aqmix,qmix,vdn,iql env=yrd_300 seed=0-4
-  - algo=aqmix,qmix,vdn,iql env=yrd_1000 seed=0-1
+  - algo=aqmix,qmix,vdn,iql env=yrd_1000 seed=0
   - task=evaluate baseline=team env=yrd_300,yrd_1000,yrd_5000

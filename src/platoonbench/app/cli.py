@@ -55,7 +55,10 @@ def _run(typed: list[str]) -> bool:
                 app()
         except JobFailedError:
             failed = True
-        except RuntimeError as error:
+        except RuntimeError as error:  # by name, so that no launcher is imported unless it is used
+            if type(error).__module__.startswith("submitit"):
+                print(f"Error: the launcher failed: {error}", file=sys.stderr)
+                return True
             if type(error).__name__ != "TerminatedWorkerError":
                 raise
             failed |= LAUNCH.finish_apart(["--config-dir", str(folder)] if folder else [])

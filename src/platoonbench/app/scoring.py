@@ -1,5 +1,6 @@
 """Scoring a method into its folder. A baseline is scored once for its scenarios, in parts that jobs share."""
 
+import sys
 import time
 from contextlib import suppress
 from pathlib import Path
@@ -21,6 +22,7 @@ from platoonbench.world.simulator import play
 
 ALWAYS_SCORED = ("no_wait", "threshold", "optimum")
 TRUCKS_IN_A_PART = 2000
+SLOW_PART = 10  # seconds, after which users deserve a word
 Part = dict[str, Any]
 
 
@@ -81,6 +83,9 @@ def _scored_baseline(job: Job, baseline: dict[str, Any]) -> Folder:
             with suppress(DamagedFileError):
                 return read_json(path)
             write_json(path, found := score_part(method, environment, split, first, size))
+            if found["seconds"] > SLOW_PART:
+                done = len(list(path.parent.glob("*.json")))
+                print(f"Scoring {baseline['name']}: {done} of {len(places)} parts done.", file=sys.stderr)
             return found
 
     for place in places:  # first those that no other job is scoring

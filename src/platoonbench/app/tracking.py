@@ -58,8 +58,11 @@ class RunTracker:
                 self._log_curve(curve)
 
     def finish(self, curve: Sequence[dict[str, float]]) -> None:
-        if self.mode == "disabled" or self.status["logged"]:
-            return
+        for mode in ("online", "offline"):  # a failure online turns the mode to offline
+            if self.mode == mode and not self.status["logged"]:
+                self._log_all(curve)
+
+    def _log_all(self, curve: Sequence[dict[str, float]]) -> None:
         with self._guarded(), TemporaryDirectory() as figures:
             import wandb
 
