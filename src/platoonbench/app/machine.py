@@ -78,10 +78,10 @@ def keep_freed_memory() -> None:
 def end_with_parent() -> None:
     """A pool's worker would otherwise train on, unseen, after its command was killed."""
 
-    def watch(parent: int) -> None:
+    def watch(parent: int | None) -> None:
         while os.getppid() == parent:
             time.sleep(0.2)
         os._exit(1)
 
-    if multiprocessing.parent_process():
-        threading.Thread(target=watch, args=(os.getppid(),), daemon=True).start()
+    if pool := multiprocessing.parent_process():
+        threading.Thread(target=watch, args=(pool.pid,), daemon=True).start()
