@@ -63,6 +63,12 @@ def test_no_truck_goes_missing_however_late(plan, method):
     assert not summary["truncated"]
 
 
+def test_a_plan_that_loses_money_says_so(plan):
+    _, summary, text = plan(f"{HEADER}A,yangzhou,zhenjiang,5:00\nB,yangzhou,zhenjiang,5:20\n", "baseline=threshold")
+    assert summary["return"] < 0
+    assert "That is a loss" in text
+
+
 def test_a_policy_refuses_other_costs(plan):
     text = plan((ROOT / "examples/trips.csv").read_text("utf-8"), "policy=aqmix", "env.c_u=0.2", status=1)
     assert "trained with env.c_u=1.7" in text

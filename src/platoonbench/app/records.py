@@ -21,6 +21,7 @@ from platoonbench.world.settings import INPUT_FILES, EnvSettings, Rules
 
 PRICES = ("c_u", "c_w", "c_bound", "w_bound")  # they belong to the arena; the other rules, to each method
 METHOD_RULES = tuple(rule.name for rule in fields(Rules) if rule.name not in PRICES)
+UNLABELLED = ("validation_scenarios", "nodes", "time_unit", "length_unit")
 FOR_LEARNERS = ("alpha", "observation")
 
 
@@ -51,7 +52,7 @@ def arena_of(job: Job) -> dict[str, Any]:
     changes = {
         key: Path(value).name if value and key.removeprefix("env.") in INPUT_FILES else value
         for key, value in job.changes.items()
-        if key.startswith("env.") and key.removeprefix("env.") not in (*METHOD_RULES, "validation_scenarios", "nodes")
+        if key.startswith("env.") and key.removeprefix("env.") not in (*METHOD_RULES, *UNLABELLED)
     }
     name = f"{env.name}-smoke" if job.config.train.name == "smoke" else env.name
     identity = identity_of(family, _checksum(environment, "train"), _checksum(environment, "test"))

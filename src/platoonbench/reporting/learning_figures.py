@@ -30,8 +30,9 @@ def draw_training(arena: Arena, learner: Method, stem: Path) -> None:
         axes = figure.add_subplot()
         _add_curve(axes, learner, 1)
         _add_levels(axes, arena, 1)
-        top, final = max(arena.optimum("train").mean(), 1), learner.curves()[1][:, -1].min()
-        axes.set_ylim(min(-0.08 * top, 1.2 * final), 1.05 * top)  # untrained networks can lose far more
+        levels = [method.scores("train").mean() for method in arena.main_methods()]
+        low, top = min(0, *levels, learner.curves()[1][:, -1].min()), max(1, *levels)
+        axes.set_ylim(low - 0.06 * (top - low), top + 0.04 * (top - low))  # untrained networks can lose far more
         seeds = len(learner.runs)
         axes.set_title("One seed" if seeds == 1 else f"Mean and range of {seeds} seeds")
         axes.set_ylabel("Mean return on the train set (a day)")

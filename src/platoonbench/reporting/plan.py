@@ -59,6 +59,8 @@ def summarise(
 
 def summary_text(summary: dict[str, Any]) -> str:
     bound = "" if summary["bound"] is None else f"; no plan can earn more than {summary['bound']:,.1f}"
+    if summary["gain_over_no_wait"] < 0:
+        bound += ".\n               That is a loss: this method does not suit these roads. Try baseline=optimum"
     return (
         "{method} planned {trucks:,} trips, {km:,.0f} km in all.\n"
         "  Return       {return:,.1f}, a gain of {gain_over_no_wait:,.1f} over not waiting{bound_note}\n"

@@ -48,7 +48,7 @@ def draw_time_space(schedules: Mapping[str, Schedule], corridor: Sequence[int], 
                 axes.hlines(np.full(waiting.sum(), start), *times, color=WAITING, linewidth=2.2)
             hubs = [network.tails[corridor[0]], *network.heads[list(corridor)]]
             axes.set_yticks(
-                along, [f"{network.names[hub][:24]}, {at} min" for hub, at in zip(hubs, along, strict=True)]
+                along, [f"{network.names[hub][:24]} ({at} min)" for hub, at in zip(hubs, along, strict=True)]
             )
             axes.grid(axis="y", color="#EEEEEE")
             axes.set(title=f"{label}: return {schedule.total_return:,.0f} on the whole network", axisbelow=True)
