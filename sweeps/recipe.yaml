@@ -27,7 +27,7 @@ grids:
     label=5-faster-targets env=toy seed=0-4 train.pay=departure train.credit=day train.explore=minute
     train.action_gap=0 train.pick_every=0
   - >-
-    label=6-credit-by-edge env=toy seed=0-4 train.explore=minute train.action_gap=0 train.pick_every=0
+    label=6-edge-credit-route-pay env=toy seed=0-4 train.explore=minute train.action_gap=0 train.pick_every=0
   - >-
     label=7-explore-by-queue env=toy seed=0-4 train.action_gap=0 train.pick_every=0
   - >-

@@ -5,4 +5,4 @@ grids:
   - algo=lookahead,aqmix env=yrd transfer=[yrd_300,yrd_1000,yrd_5000] seed=0-4
   - algo=aqmix,qmix,vdn,iql env=yrd_300 seed=0-4
   - algo=aqmix,qmix,vdn,iql env=yrd_1000 seed=0
-  - task=evaluate baseline=team env=yrd_300,yrd_1000,yrd_5000
+  - task=evaluate baseline=team,hub_plan env=yrd_300,yrd_1000,yrd_5000

@@ -30,16 +30,24 @@ def test_pairing_cancels_what_scenarios_share_and_intervals_repeat():
 
 @pytest.mark.parametrize(
     ("seeds", "scenarios", "seed_spread", "scenario_spread"),
-    [(10, 40, 1, 1), (10, 40, 1, 0.1), (5, 30, 1, 0.1), (5, 5, 0.1, 1), (1, 30, 0, 1)],
+    [
+        (10, 40, 1, 1),
+        (10, 40, 1, 0.1),
+        (5, 30, 1, 0.1),
+        (3, 30, 1, 0.1),
+        (2, 30, 1, 0.1),
+        (5, 5, 0.1, 1),
+        (1, 30, 0, 1),
+    ],
 )
 def test_intervals_cover_the_truth(seeds, scenarios, seed_spread, scenario_spread, monkeypatch):
-    monkeypatch.setattr(statistics, "RESAMPLES", 600)
+    monkeypatch.setattr(statistics, "RESAMPLES", 300)
     rng, covered = np.random.default_rng(0), []
     for _ in range(400):
         scores = rng.normal(0, seed_spread, (seeds, 1)) + rng.normal(0, scenario_spread, (1, scenarios))
         _, low, high = estimate(mean, scores + rng.normal(0, 0.3, scores.shape))
         covered.append(low <= 0 <= high)
-    assert 0.91 <= np.mean(covered) <= 0.995
+    assert 0.92 <= np.mean(covered) <= 0.995
 
 
 def test_measures_and_habits_of_a_known_day():

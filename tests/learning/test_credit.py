@@ -43,7 +43,9 @@ def test_discounts_count_minutes_elapsed():
 
 
 def test_truncation_bootstraps_where_termination_does_not():
-    whole, cut = (transitions("pair", ALGOS["vdn"], {"horizon": horizon}, credit="day") for horizon in (100, 20))
+    whole, cut = (
+        transitions("pair", ALGOS["vdn"], {"horizon": horizon}, credit="day", pay="minute") for horizon in (100, 20)
+    )
     assert not whole.cut_off.any()
     assert cut.cut_off.tolist() == [False] * 4 + [True]
     rewards, discounts, values = np.float32([1, 2, 4]), np.float32([0.5, 0.5, 0]), np.float32([0, 10, 100])

@@ -109,3 +109,13 @@ def test_acting_and_training_give_the_same_values(shared, observation, train):
     acting = np.concatenate(values)[np.concatenate(trucks).argsort(kind="stable")]
     training = learner.q_update.online.agent(learner.q_update.batch([episode])).detach().numpy()
     np.testing.assert_allclose(acting, training, atol=1e-5)
+
+
+def test_histories_of_one_row_do_not_take_anothers_gradient():
+    learner = learner_of("iql", env={"observation": "rich", "w_bound": 1, "beta": 1, "train_scenarios": 40})
+    agent = learner.q_update.online.agent
+    for episode in learner.replay:
+        values = []
+        for learner.q_update.compiled in (True, False):
+            values.append(agent(learner.q_update.batch([episode])))
+        assert_same(*values, list(agent.parameters()))

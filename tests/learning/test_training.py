@@ -26,6 +26,10 @@ def test_each_learns_on_toy(algo):
     assert score(TrainedPolicy.of(training), environment, "validation")["return"].mean() > 0.8 * best
 
 
+def test_wild_weights_give_a_poor_plan_and_no_crash():
+    assert len(trained(crowded(), ALGOS["lookahead"], {"updates": 3, "search_noise": 1000.0}).curve) == 2
+
+
 def test_evolution_recovers_from_bad_weights():
     training = untrained(toy(), ALGOS["lookahead"], {"updates": 60, "search_rate": 0.1, "log_every": 60})
     training.learner.terms[0, -1] = 1.5  # waiting seems 4.5 times as dear as it is

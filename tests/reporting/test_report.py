@@ -40,7 +40,7 @@ def test_configs_are_never_pooled_and_one_seed_has_no_interval(report):
     learners = {"aqmix": 0.95, "aqmix (attention=se)": 0.8, "qmix": 0.93, "vdn [new]": 0.6, "vdn [old]": 0.7}
     assert table["share"].to_dict() == learners | {"nash": 0.9, "optimum": 1}
     columns = ["seeds", "share_low", "share_high", "worst_seed", "curve_area", "fuel_saved"]
-    assert table.loc["aqmix", columns].tolist() == [2, 0.94, 0.96, 0.94, 0.475, 0.02]
+    assert table.loc["aqmix", columns].tolist() == pytest.approx([2, 0.823, 1.077, 0.94, 0.475, 0.02], abs=5e-3)
     assert table.loc["qmix", ["share_low", "return_low"]].isna().all()
 
 

@@ -19,12 +19,13 @@ def overview(arena: Arena, fuel: FuelSettings) -> pd.DataFrame:
     rows, optimum, train_optimum = [], arena.optimum("test"), arena.optimum("train")
     for method in arena.methods.values():
         scores, interval = method.scores("test"), method.has_interval
+        daily_shares = scores[:, optimum[0] > 0] / optimum[optimum > 0]
         rows.append(
             {
                 "method": method.label,
                 "seeds": len(method.runs) if method.learned else None,
                 **_columns("return", estimate(statistics.mean, scores, interval=interval)),
-                **_columns("iqm", estimate(statistics.interquartile_mean, scores, interval=interval)),
+                **_columns("iqm", estimate(statistics.interquartile_mean, daily_shares, interval=interval)),
                 **_columns("share", estimate(statistics.share, scores, optimum, interval=interval)),
                 "worst_seed": scores.mean(axis=1).min() / (optimum.mean() or np.nan) if method.learned else np.nan,
                 **_columns(
@@ -50,12 +51,13 @@ def differences(arena: Arena) -> pd.DataFrame:
         for reference in _references(arena, method):
             pair = method.scores("test"), reference.scores("test")
             interval = method.has_interval and reference.has_interval
+            chance = estimate(statistics.improvement, *pair, interval=interval)
             rows.append(
                 {
                     "method": method.label,
                     "reference": reference.label,
                     **_columns("gain", estimate(statistics.share_gained, *pair, optimum, interval=interval)),
-                    **_columns("improvement", estimate(statistics.improvement, *pair, interval=interval)),
+                    **_columns("improvement", Estimate(*np.clip(chance, 0, 1))),
                     **_columns("curve_gain", _curve_area(arena, method, reference)),
                 }
             )
@@ -67,6 +69,8 @@ def _references(arena: Arena, method: Method) -> Iterator[Method]:
     own = method.changes.items()
     if method is arena.main(method.name):
         yield from (found for name in REFERENCES if name != method.name and (found := arena.main(name)))
+    if method.name == "lookahead" and set(method.changes) <= {"trained_on"} and (untrained := arena.main("hub_plan")):
+        yield untrained
     relatives = [other for other in arena.methods.values() if other.name == method.name and other.changes.items() < own]
     if relatives:
         yield max(relatives, key=lambda other: len(other.changes))

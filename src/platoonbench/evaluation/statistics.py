@@ -6,6 +6,7 @@ of the scenarios, which is what pairs them, and each has its seeds resampled on 
 
 import math
 from collections.abc import Callable
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
@@ -13,7 +14,7 @@ from scipy import special
 
 from platoonbench.arrays import Floats
 
-RESAMPLES = 2000
+RESAMPLES = 1000
 CELLS = 4_000_000  # resampled at a time
 Statistic = Callable[..., Floats]  # of arrays by resample, seed and scenario
 
@@ -25,24 +26,38 @@ class Estimate(NamedTuple):
 
 
 def estimate(statistic: Statistic, *scores: Floats, interval: bool = True) -> Estimate:
+    """Each source of chance is resampled in turn, and its spread is widened by Student's t for its own count.
+
+    Percentiles of one joint resampling would be far too narrow for a few seeds: they cannot leave the seeds' range.
+    """
+    scenarios = scores[0].shape[1]
+    if not scenarios:
+        return Estimate(math.nan)
+    rng, count = np.random.default_rng(0), max(1, min(RESAMPLES, CELLS // (scenarios * math.prod(map(len, scores)))))
+
+    def by_scenario() -> Floats:
+        columns = rng.integers(scenarios, size=(count, scenarios))
+        return statistic(*(part[:, columns].swapaxes(0, 1) for part in scores))
+
+    def by_seed(index: int) -> Floats:
+        parts = [part[None] for part in scores]
+        parts[index] = scores[index][rng.integers(len(scores[index]), size=(count, len(scores[index])))]
+        return statistic(*parts)
+
+    sources = [(scenarios, by_scenario), *((len(part), partial(by_seed, index)) for index, part in enumerate(scores))]
     with np.errstate(invalid="ignore", divide="ignore"):
         value = float(statistic(*(part[None] for part in scores))[0])
-        scenarios = scores[0].shape[1]
-        sizes = [size for size in (scenarios, *map(len, scores)) if size > 1]
-        if not (interval and sizes and math.isfinite(value)):
-            return Estimate(value)
-        rng, found = np.random.default_rng(0), []
-        count = max(1, min(RESAMPLES, CELLS // (scenarios * math.prod(map(len, scores)))))
-        for _ in range(math.ceil(RESAMPLES / count)):
-            columns = rng.integers(scenarios, size=(count, 1, scenarios))
-            rows = (rng.integers(len(part), size=(count, len(part), 1)) for part in scores)
-            found.append(
-                statistic(*(part.take(row * scenarios + columns) for part, row in zip(scores, rows, strict=True)))
-            )
-        # Plain percentiles are too narrow for few seeds or scenarios. Widen them as Student's t widens the normal.
-        fewest = min(sizes)
-        tail = special.ndtr(special.stdtrit(fewest - 1, 0.025) * math.sqrt(fewest / (fewest - 1)))
-        return Estimate(value, *map(float, np.nanquantile(np.concatenate(found), (tail, 1 - tail))))
+        if not (interval and math.isfinite(value)):
+            return Estimate(value if math.isfinite(value) else math.nan)
+        squares = []
+        for size, resample in sources:
+            if size > 1:
+                found = np.concatenate([resample() for _ in range(math.ceil(RESAMPLES / count))])
+                squares.append(
+                    special.stdtrit(size - 1, 0.975) ** 2 * size / (size - 1) * found[np.isfinite(found)].var()
+                )
+    margin = math.sqrt(sum(squares)) if squares else math.nan
+    return Estimate(value, value - margin, value + margin)
 
 
 def mean(scores: Floats) -> Floats:

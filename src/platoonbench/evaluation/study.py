@@ -19,7 +19,7 @@ from platoonbench.files import read_json, write_json, write_whole
 from platoonbench.world.network import Network
 
 Item = TypeVar("Item")
-ORDER = ("lookahead", "aqmix", "qmix", "vdn", "iql", "no_wait", "threshold", "nash", "team", "optimum")
+ORDER = ("lookahead", "aqmix", "qmix", "vdn", "iql", "no_wait", "threshold", "hub_plan", "nash", "team", "optimum")
 
 
 def label_of(name: str, changes: dict[str, Any]) -> str:

@@ -18,7 +18,7 @@ class Forest(NamedTuple):
     parents: Ints  # by node; -1 at a truck's first row
     symbols: Ints  # by node: its input, as an index into its network's `inputs`
     blocks: Ints  # rows of (first node, end, network); a block's nodes have one depth
-    reach: int  # the longest distance from a node back to its parent
+    reach: int  # at least the distance from any node back to its parent, and the number of roots
     nodes: Ints  # by row
     inputs: Floats  # by network: the distinct inputs, padded
 
@@ -38,7 +38,7 @@ def grow_forest(inputs: Floats, symbols: Ints, begins: Bools, networks: Ints, ne
     rank = used.cumsum(axis=1) - 1
     padded = np.zeros((network_count, rank.max() + 1, inputs.shape[1]), np.float32)
     padded[np.nonzero(used)[0], rank[used]] = inputs[np.nonzero(used)[1]]
-    reach = int(np.max(np.arange(len(parents)) - parents, where=parents >= 0, initial=0))
+    reach = int(np.max(np.arange(len(parents)) - parents, where=parents >= 0, initial=(parents < 0).sum()))
     return Forest(parents, rank[owners, symbols], blocks, reach, nodes, padded)
 
 

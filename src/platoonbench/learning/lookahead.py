@@ -42,12 +42,12 @@ NODE = np.dtype(
 
 
 class LookaheadPolicy(Policy):
-    """`weights["terms"]` has one row, or one for each day that is played."""
+    """`weights["terms"]` has one row, or one for each day that is played. Without weights it is untrained."""
 
     observation = "messages"
 
-    def __init__(self, weights: Mapping[str, Floats]) -> None:
-        self.weights = dict(weights)
+    def __init__(self, weights: Mapping[str, Floats] | None = None) -> None:
+        self.weights = dict(weights or {"terms": np.zeros((1, WEIGHTS))})
         require(self.weights["terms"].shape[1:] == (WEIGHTS,), "These are not the weights of a lookahead policy.")
 
     def reset(self, network: Network, rules: Rules, fleet_sizes: Sequence[int]) -> None:
@@ -148,7 +148,7 @@ def _partition(
     wait_price = terms.c_w * np.exp(weights[WAIT_PRICE])
     best[0] = 0
     for last in range(len(due)):
-        best[last + 1] = -np.inf
+        best[last + 1], opener[last + 1] = -np.inf, last  # alone, should wild weights make every worth NaN
         for node in tree:
             node["size"], node["least_budget"], node["total_budget"], node["worth"] = 0, terms.budget, 0, 0
         worth = -saving  # the leader saves nothing

@@ -90,6 +90,10 @@ class TrainSettings:
         require_one_of("train.rows", self.rows, "choices", "minutes")
         require_one_of("train.pay", self.pay, "route", "departure", "minute")
         require_one_of("train.credit", self.credit, "edge", "day")
+        require(
+            self.credit == "edge" or self.pay != "route",
+            "train.credit=day would count train.pay=route's later edges twice. Set train.pay=departure too.",
+        )
         require_one_of("train.explore", self.explore, "queue", "minute")
         require_one_of("train.epsilon_per", self.epsilon_per, "update", "minute")
         require_one_of("train.optimiser", self.optimiser, "adam", "rmsprop")

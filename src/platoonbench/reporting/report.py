@@ -60,7 +60,7 @@ def draw_paper_results(arena: Arena, folder: Path) -> None:
     """Figs. 5 to 7, for A-QMIX and Nash or else for the learner and baseline nearest to them."""
     methods = arena.main_methods()
     learner = min((method for method in methods if method.runs[0].curve), key=lambda method: method.name != "aqmix")
-    always_there = {"nash": -1, "threshold": 1, "optimum": 2, "no_wait": 3}
+    always_there = {"nash": -1, "threshold": 1, "hub_plan": 1, "optimum": 2, "no_wait": 3}
     baseline = min(
         (method for method in methods if not method.learned), key=lambda method: always_there.get(method.name, 0)
     )
@@ -106,5 +106,5 @@ def _scale(arenas: list[Arena], overviews: dict[str, pd.DataFrame], folder: Path
             "decision_microseconds",
         ]
         rows = pd.concat([parts[trucks] for trucks in sorted(parts)])[shown]
-        write_table(rows, folder / "scale", [INTERVALS])
+        write_table(rows, folder / "scale", [INTERVALS, "Each size trains with its own preset's updates and batch."])
         study_figures.draw_scale(rows, folder / "scale")

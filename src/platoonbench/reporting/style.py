@@ -25,12 +25,13 @@ COLOURS = {
     "lookahead": "#009E73",
     "no_wait": "#888888",
     "threshold": "#E69F00",
+    "hub_plan": "#117733",
     "nash": "#D55E00",
     "team": "#999933",
     "optimum": "#000000",
 }
-SPARE_COLOURS = ("#332288", "#44AA99", "#DDCC77", "#AA4499", "#117733")
-DASHES = {"no_wait": "--", "threshold": ":", "nash": "-.", "team": ":", "optimum": "-"}
+SPARE_COLOURS = ("#332288", "#44AA99", "#DDCC77", "#AA4499")
+DASHES = {"no_wait": "--", "threshold": ":", "hub_plan": ":", "nash": "-.", "team": ":", "optimum": "-"}
 CJK_FONTS = ("Noto Sans CJK SC", "Noto Sans CJK JP", "PingFang SC", "Microsoft YaHei", "WenQuanYi Zen Hei")
 SHARE = "Return (% of optimum)"
 

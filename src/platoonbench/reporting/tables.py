@@ -22,7 +22,7 @@ COLUMNS = {
     "trucks": Column("Trucks", ",.0f"),
     "seeds": Column("Seeds", ".0f"),
     "return": Column("Return", ",.0f"),
-    "iqm": Column("Interquartile mean", ",.0f"),
+    "iqm": Column("Interquartile mean, %", ".1f", 100),
     "share": Column("% of optimum", ".1f", 100),
     "worst_seed": Column("Worst seed, %", ".1f", 100),
     "train_share": Column("Train set, %", ".1f", 100),
@@ -55,7 +55,9 @@ def _cell(row: "pd.Series[float]", name: str) -> str:
     if not style or pd.isna(row[name]):
         return "" if style else str(row[name])
     value, low, high = (float(row.get(key, math.nan)) * factor for key in (name, f"{name}_low", f"{name}_high"))
-    return f"{value:{style}}" + ("" if math.isnan(low) or low == high else f" [{low:{style}} to {high:{style}}]")
+    return f"{value:{style}}" + (
+        "" if math.isnan(low) or math.isclose(low, high) else f" [{low:{style}} to {high:{style}}]"
+    )
 
 
 def markdown_table(frame: pd.DataFrame) -> str:
