@@ -12,6 +12,7 @@ from platoonbench.app.arguments import commands, register_sweeps, split_argument
     ("typed", "expected"),
     [
         ("algo=aqmix -m seed=0-3", "algo=aqmix seed=0,1,2,3 -m --multirun"),
+        ("corridor=[上海,a] label=lr=1", "corridor=['上海','a'] label='lr=1'"),
         ("seed=0-2,5", "seed=0,1,2,5 --multirun"),
         ("-m seed=range(3) train.learning_rate=1e-3,2e-3", "seed=range(3) train.learning_rate=1e-3,2e-3 -m"),
         ("--cfg job trips=行程(1),a.csv", "trips='行程(1),a.csv' --cfg job"),
@@ -56,6 +57,12 @@ def test_what_is_typed_overrides_a_sweeps_grids():
         ("task=evaluate policy=none.safetensors", "There is no policy file"),
         ("task=report", "There are no runs"),
         ("-m train.batch=4,0", "train.batch must be at least 1"),
+        ("transfer=[custom]", "env=custom needs env.roads"),
+        ("baseline=no_wait baseline.name=optimum", "a built-in baseline's"),
+        ("+sweep=paper,scale -m", "one +sweep at a time"),
+        ("task=plan trips=t.csv scenario=Mon", "scenario= needs task=replay"),
+        ("task=evaluate env.trucks=200000 env.test_scenarios=10000", "GB. Change env.trucks"),
+        ("train=paper -m hydra/launcher=submitit_slurm", "set device=cpu or device=cuda"),
         ("env.speed", "missing EQUAL"),
     ],
 )

@@ -132,6 +132,27 @@ def test_other_settings_files_or_code_make_another_run(tmp_path, monkeypatch):
     assert "Matched" in run("task=rerun", f"run={first}")
 
 
+def test_a_users_baseline_is_scored_anew_when_its_files_change(tmp_path):
+    (tmp_path / "baseline").mkdir()
+    (tmp_path / "baseline/mine.yaml").write_text(f"name: mine\n_target_: mine.Mine\nweights: {tmp_path / 'w.txt'}")
+    (tmp_path / "mine.py").write_text(
+        "from platoonbench.baselines.no_wait import NoWait\nMine = lambda weights: NoWait()"
+    )
+    counts = []
+    for name, text in (("w.txt", "1"), ("w.txt", "1"), ("w.txt", "2"), ("helper.py", "")):
+        (tmp_path / name).write_text(text)
+        run("--config-dir", tmp_path, "task=evaluate", "baseline=mine", *QUICK, f"out={tmp_path}")
+        counts.append(len(list(tmp_path.glob("baselines/*/mine-*"))))
+    assert counts == [1, 1, 2, 3]
+
+
+def test_a_finished_run_takes_a_new_label(copied):
+    before = results(copied)
+    run(*QUICK, "label=mine", f"out={copied}")
+    assert read(run_folders(copied)[0] / "record.json")["changes"] == {"label": "mine"}
+    assert results(copied) == before
+
+
 def test_the_code_digest_sees_code_but_not_comments(tmp_path):
     digests = []
     for number, text in enumerate(("x = 1\n", '"""Doc."""\nx  =  1  # why\n', "x = 2\n")):

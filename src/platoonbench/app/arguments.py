@@ -25,7 +25,17 @@ FLAGS_WITH_VALUES = (
     "--config-dir",
     "-cd",
 )
-TEXT_KEYS = ("out", "policy", "trips", "run", "scores", "report", "scenario", *(f"env.{key}" for key in INPUT_FILES))
+TEXT_KEYS = (
+    "out",
+    "policy",
+    "trips",
+    "run",
+    "scores",
+    "report",
+    "scenario",
+    "label",
+    *(f"env.{key}" for key in INPUT_FILES),
+)
 MOST_SEEDS = 10_000
 
 
@@ -72,7 +82,9 @@ def register_sweeps(folder: Path | None) -> dict[str, list[str]]:
 def commands(overrides: list[str], flags: list[str], grids: dict[str, list[str]]) -> list[list[str]]:
     """One command, or a multirun for each grid of the named sweep. What the user typed overrides a grid."""
     typed = {_key(override): override for override in overrides}
-    lines = grids.get(typed.get("sweep", "").partition("=")[2])
+    sweep = typed.get("sweep", "").partition("=")[2]
+    require("," not in sweep, "Run one +sweep at a time.")
+    lines = grids.get(sweep)
     several = bool(lines or {"-m", "--multirun"} & set(flags))
     found = []
     for line in lines or [""]:
@@ -90,6 +102,8 @@ def _expanded(override: str, several: bool) -> str:
     key, _, value = override.partition("=")
     if _key(key) == "seed":
         return f"{key}={re.sub(r'([0-9]+)-([0-9]+)', _seeds, value)}"
+    if key == "corridor" and not set(value) & set("'\""):
+        return f"{key}=[{','.join(_quoted(hub.strip()) for hub in value.strip('[]').split(',') if hub)}]"
     if key in TEXT_KEYS and value != "null" and not value.startswith(("'", '"', "${")):
         # Hydra's grammar refuses most file names that are not plain ASCII, unless they are quoted.
         parts = value.split(",") if several and not Path(value).exists() else [value]

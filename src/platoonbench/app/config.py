@@ -11,13 +11,22 @@ import hydra
 from hydra.core.config_store import ConfigStore
 from omegaconf import MISSING, DictConfig, OmegaConf
 
+from platoonbench import conf
 from platoonbench.errors import require, require_between, require_one_of
 from platoonbench.evaluation.settings import FuelSettings
 from platoonbench.learning.settings import AlgoSettings, TrainSettings
 from platoonbench.world.settings import INPUT_FILES, EnvSettings, Rules
 
 GROUPS = ("env", "algo", "baseline", "train")
+BUILT_IN = Path(conf.__file__).parent / "baseline"
 NEEDS = {"plan": "trips", "rerun": "run"}
+ONLY_FOR = {
+    "trips": ("plan", "replay"),
+    "policy": ("evaluate", "plan", "replay"),
+    "scenario": ("replay",),
+    "run": ("rerun",),
+    "scores": ("report",),
+}
 
 
 @dataclass
@@ -66,7 +75,7 @@ class Config:
         require_between("checkpoint_seconds", self.checkpoint_seconds, 0)
         if needed := NEEDS.get(self.task):
             require(getattr(self, needed), f"task={self.task} needs {needed}=PATH.")
-        for key, tasks in (("trips", ("plan", "replay")), ("policy", ("evaluate", "plan", "replay"))):
+        for key, tasks in ONLY_FOR.items():
             require(not getattr(self, key) or self.task in tasks, f"{key}= needs task={' or task='.join(tasks)}.")
 
 
@@ -110,6 +119,9 @@ def job_from(composed: DictConfig, choices: Any) -> Job:
             re.fullmatch(r"[^\W_][\w-]*", str(name)), f"A name may hold letters, digits, '-' and '_', not {name!r}."
         )
     require(config.algo.name != config.baseline["name"], "algo.name and baseline.name must differ.")
+    if (BUILT_IN / f"{config.baseline['name']}.yaml").exists():
+        taken = preset(f"baseline={config.baseline['name']}")["baseline"]["_target_"] != config.baseline["_target_"]
+        require(not taken, f"baseline.name={config.baseline['name']} is a built-in baseline's. Choose another name.")
     presets = preset(*(f"{group}={choices[group]}" for group in GROUPS))
     changes = {
         f"{group}.{key}": value

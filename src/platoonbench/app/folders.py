@@ -1,5 +1,6 @@
 """The folder of one scored thing: a training run, a baseline, or a policy on other scenarios."""
 
+import json
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager, suppress
 from dataclasses import asdict, dataclass
@@ -31,7 +32,11 @@ class Folder:
             found = read_json(self.path / RECORD)
             same = all(found[key] == self.record[key] for key in ("identity", "seed"))
             require(same, f"{self.path} holds another run. Move it away, or choose another out=.")
-            read_json(self.path / NETWORK)
+            # The same run may since have been given another label, or a map.
+            if json.dumps(read_json(self.path / NETWORK)["network"]) != json.dumps(self.network):
+                write_json(self.path / NETWORK, {"network": self.network})
+            if found != found | self.record:
+                write_json(self.path / RECORD, found | self.record)
             return
         for key in INPUT_FILES:
             if path := getattr(config.env, key):
@@ -47,18 +52,24 @@ class Folder:
 
     @contextmanager
     def claimed(self) -> Iterator[None]:
-        """Wait until no other process works here. A failure is left behind for the report to name."""
+        """Wait until no other process works here."""
         with self.lock():
             for pattern in ("checkpoint", "curve", "policy", "training", "scores", "summary"):
                 for stale in self.path.glob(f".{pattern}*{UNFINISHED}"):
                     stale.unlink()
             (self.path / TROUBLE).unlink(missing_ok=True)
-            try:
+            with self.noting_failure():
                 yield
-            except Exception as error:
-                with suppress(OSError):
-                    write_whole(self.path / TROUBLE, message_of(error))
-                raise
+
+    @contextmanager
+    def noting_failure(self) -> Iterator[None]:
+        """Leaves the cause behind, for the report to name."""
+        try:
+            yield
+        except Exception as error:
+            with suppress(OSError):
+                write_whole(self.path / TROUBLE, message_of(error))
+            raise
 
     def finish(self, summary: dict[str, Any], files: Mapping[str, str]) -> None:
         """The summary comes last, and vouches for the other files."""

@@ -14,7 +14,7 @@ from hydra.experimental.callback import Callback
 from omegaconf import DictConfig
 
 from platoonbench.app import machine
-from platoonbench.app.config import Job, job_from, preset
+from platoonbench.app.config import Job, config_from, job_from, preset
 from platoonbench.app.failures import short_errors
 from platoonbench.errors import require
 from platoonbench.learning.memory import Size
@@ -38,19 +38,17 @@ class Launch:
         for job, typed in zip(jobs, self.overrides, strict=True):
             _check_combination(job, {override.partition("=")[0] for override in typed}, several=len(jobs) > 1)
         training = [job for job in jobs if job.config.task == "train"]
-        # A cluster's nodes may have more memory than this machine, so there each job checks for itself.
-        local = "Slurm" not in composed[0].hydra.launcher._target_
-        if local:
-            for job in training:
-                machine.check_memory(job.config, Size())
-        self.jobs += jobs
         self.workers = min(len(jobs), machine.cores())
+        if "Slurm" not in composed[0].hydra.launcher._target_:
+            self.workers = _workers_that_fit(jobs, self.workers)
+        else:  # the nodes may differ from this machine, so each job checks its own
+            for job in training:
+                unclear = job.config.device == "auto" and job.config.train.rows == "minutes"
+                require(not unclear, "On Slurm, say where this config trains: set device=cpu or device=cuda.")
+        self.jobs += jobs
         if training:
             from platoonbench.app import progress, records
 
-            if local:
-                needs = [machine.check_memory(job.config, records.size_of(job.config)) for job in training]
-                self.workers = max(1, min(self.workers, int(machine.memory() // max(needs))))
             folders = [records.training_folder(job) for job in training]
             for folder, job in zip(folders, training, strict=True):
                 folder.announce(job.config)
@@ -97,6 +95,22 @@ def _jobs_of(config: DictConfig) -> list[DictConfig]:
     return [loader.load_sweep_config(config, overrides) for overrides in BasicSweeper.split_arguments(parsed, None)[0]]
 
 
+def _workers_that_fit(jobs: Sequence[Job], most: int) -> int:
+    """Refuses a job that cannot run here: at once if no network could be small enough, else after reading it."""
+    configs = [
+        job.config for job in jobs if job.config.task in ("train", "evaluate", "replay") and not job.config.trips
+    ]
+    if not configs:
+        return most
+    for config in configs:
+        machine.check_memory(config, Size())
+        machine.check_device(config)
+    from platoonbench.app.records import size_of
+
+    largest = max(machine.check_memory(config, size_of(config)) for config in configs)
+    return min(most, int(machine.memory() // largest))
+
+
 def _check_combination(job: Job, typed: set[str], several: bool) -> None:
     config = job.config
     if config.task == "plan":
@@ -106,4 +120,4 @@ def _check_combination(job: Job, typed: set[str], several: bool) -> None:
     if config.task == "replay":
         preset(f"baseline={config.versus}")
     for name in config.transfer:
-        preset(f"env={name}")
+        config_from(preset(f"env={name}"))

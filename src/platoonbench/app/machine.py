@@ -32,8 +32,10 @@ def memory() -> float:
 
 
 def check_memory(config: Config, size: Size) -> float:
-    """The bytes that training needs. Refuses a run that cannot fit."""
+    """The bytes that the job needs. Refuses a run that cannot fit."""
     needs = memory_needs(config.env, config.algo, config.train, size)
+    if config.task != "train":
+        needs = {keys: amount for keys, amount in needs.items() if not keys or keys.startswith("env.")}
     total = sum(needs.values())
     require(
         total <= memory(),
@@ -46,13 +48,21 @@ def check_memory(config: Config, size: Size) -> float:
 def device_of(config: Config) -> str:
     """`auto` takes a GPU only for dense updates: sparse ones last milliseconds, less than their kernel launches."""
     heavy = config.algo.learner == "q" and config.algo.shared and config.train.rows == "minutes"
-    if config.device == "cpu" or (config.device == "auto" and not heavy):
-        return "cpu"
-    require(config.algo.learner == "q", f"algo={config.algo.name} runs on the CPU only; drop device=cuda.")
+    if config.device != "auto":
+        return config.device
+    return "cuda" if heavy and _has_gpu() else "cpu"
+
+
+def check_device(config: Config) -> None:
+    if config.device == "cuda":
+        require(config.algo.learner == "q", f"algo={config.algo.name} runs on the CPU only; drop device=cuda.")
+        require(_has_gpu(), "device=cuda, but torch finds no CUDA device.")
+
+
+def _has_gpu() -> bool:
     import torch
 
-    require(config.device == "auto" or torch.cuda.is_available(), "device=cuda, but torch finds no CUDA device.")
-    return "cuda" if torch.cuda.is_available() else "cpu"
+    return torch.cuda.is_available()
 
 
 def versions() -> dict[str, str]:

@@ -80,7 +80,7 @@ def training_folder(job: Job) -> Folder:
 def baseline_folder(job: Job, baseline: dict[str, Any]) -> Folder:
     chosen = baseline == job.config.baseline
     changes = {key: value for key, value in job.changes.items() if chosen and key.startswith("baseline.")}
-    parts = baseline, source.named_code("baseline._target_", baseline["_target_"])
+    parts = baseline, source.named_code("baseline._target_", baseline["_target_"]), *source.named_files(baseline)
     return _folder(
         job, "baselines", baseline["name"], changes, None, parts, (*FOR_LEARNERS, *baseline.get("ignores", ()))
     )

@@ -89,7 +89,7 @@ def _scored_baseline(job: Job, baseline: dict[str, Any]) -> Folder:
             return found
 
     for place in places:  # first those that no other job is scoring
-        with suppress(Timeout):
+        with folder.noting_failure(), suppress(Timeout):
             part(*place, wait=False)
     with folder.claimed():
         if not summary_of(folder.path):

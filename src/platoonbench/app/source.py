@@ -2,9 +2,11 @@
 
 import ast
 import importlib.util
+import os
 from collections.abc import Iterable
 from functools import cache
 from pathlib import Path
+from typing import Any
 
 from platoonbench.errors import InputError
 from platoonbench.files import digest
@@ -23,15 +25,24 @@ def learning_code() -> str:
 
 
 def named_code(key: str, target: str) -> str:
-    """The module that holds `target`, with its neighbours if they form a package."""
+    """The module that holds `target`, with the modules beside it, which it may import."""
     try:
         spec = importlib.util.find_spec(target.rpartition(".")[0])
     except (ImportError, ValueError):
         spec = None
     if not (spec and spec.origin):
         raise InputError(f"{key}={target} cannot be imported. Put its module in the folder given with --config-dir.")
-    path = Path(spec.origin)
-    return _digest(sorted({path, *_modules(path.parent)}) if spec.parent else [path])
+    folder = Path(spec.origin).parent
+    if target.startswith("platoonbench."):
+        return _digest(_modules(folder))
+    return digest(b"".join(path.read_bytes() for path in sorted(folder.glob("*.py"))))
+
+
+def named_files(value: Any) -> list[str]:
+    """The digests of the files that a config names, at any depth."""
+    if isinstance(value, dict | list):
+        return [found for item in (value.values() if isinstance(value, dict) else value) for found in named_files(item)]
+    return [digest(Path(value).read_bytes())] if isinstance(value, str) and os.path.isfile(value) else []
 
 
 def _modules(folder: Path) -> list[Path]:

@@ -44,6 +44,7 @@ def run(job: Job) -> float:
 
 def new_training(job: Job) -> Training:
     config = job.config
+    machine.check_device(config)
     machine.check_memory(config, size_of(config))
     return Training(environment_of(config), config.algo, config.train, config.seed, machine.device_of(config))
 

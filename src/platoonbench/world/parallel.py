@@ -10,7 +10,7 @@ from pettingzoo import ParallelEnv
 from PIL import Image, ImageDraw
 
 from platoonbench.arrays import Floats
-from platoonbench.errors import require
+from platoonbench.errors import require, require_between
 from platoonbench.world.environment import Environment
 from platoonbench.world.layout import layout
 from platoonbench.world.observation import width_of
@@ -69,7 +69,9 @@ class PlatoonEnv(ParallelEnv):  # type: ignore[misc]
         """Draws a scenario of the set, or takes `options["scenario"]` by its number."""
         if seed is not None:
             self.rng = np.random.default_rng(seed)
-        self.scenario = self.scenarios[(options or {}).get("scenario", self.rng.integers(len(self.scenarios)))]
+        number = (options or {}).get("scenario", self.rng.integers(len(self.scenarios)))
+        require_between("scenario", number, 0, len(self.scenarios) - 1)
+        self.scenario = self.scenarios[number]
         self._simulator = Simulator([self.scenario], self.rules, self.rules.observation, every_minute=True)
         self.agents, self.minute = list(self.possible_agents), 0
         return self._observe(), {agent: {} for agent in self.agents}

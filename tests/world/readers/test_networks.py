@@ -80,6 +80,7 @@ def test_numbers_with_one_meaning(load, km):
         ("from,to,km,oneway\na,b,40,-1\n", "oneway must be yes or no"),
         ("from,to,km\na,b,40\nB,c,40\n", "the same place"),
         ("from,to,km\na,b,40\nb.,c,40\n", "the same place"),
+        ("from,to,km,\na,b,120,5\n", "row 2 has more cells"),
         ("from,to,km\n", "no rows"),
         ("from,to,km\n上海,b,40\n".encode("gbk"), "not UTF-8"),
         ("from,to,km\na,b,0.2\nb,c,0.2\n", "would lengthen trips by 567%"),
@@ -114,6 +115,18 @@ def test_links_between_hubs_are_joined_before_rounding(load):
 def test_bad_hubs_are_refused(load, hubs, message):
     with pytest.raises(InputError, match=message):
         load(roads="from,to,km\na,b,40\nx,y,40\n", hubs=hubs)
+
+
+def test_a_slow_road_between_two_hubs_stays(load):
+    roads = "from,to,minutes\na,b,30\nb,c,30\na,c,70\nc,x,10\n"
+    assert ("a", "c", 70) in times(load(roads=roads, hubs="id\na\nb\nc\n"))
+
+
+def test_graphml_times_are_not_dropped_for_want_of_a_unit(load):
+    roads = graphml(nx.DiGraph([("a", "b", {"km": 80.0, "travel_time": 120.0})]))
+    with pytest.raises(InputError, match=r"Set env\.time_unit"):
+        load("g.graphml", roads=roads)
+    assert times(load("g.graphml", roads=roads, time_unit="minutes")) == [("a", "b", 120)]
 
 
 def test_parts_that_do_not_connect_get_trips_within_each(load):

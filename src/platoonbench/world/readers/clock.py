@@ -7,6 +7,7 @@ from datetime import date
 from itertools import pairwise
 
 from platoonbench.errors import InputError, require
+from platoonbench.world.settings import DAY_START
 
 DAY = 24 * 60
 MOMENT = re.compile(
@@ -22,15 +23,20 @@ def clock_text(minute: int) -> str:
 
 
 def read_times(texts: Sequence[str], places: Sequence[str]) -> tuple[list[int], bool]:
-    """Minutes since midnight or, if the second result says that they are dated, since the calendar's start.
+    """Minutes since midnight or, if the second result says that they are dated, since one common midnight.
 
     Seconds round up, since a truck cannot leave before it is ready. Offsets move times to the first one's clock.
     """
     moments: list[re.Match[str]] = []
     for text, where in zip(texts, places, strict=True):
         moment = MOMENT.fullmatch(" ".join(unicodedata.normalize("NFKC", text).lower().split()))
-        if not moment or (moment["half"] and not 1 <= int(moment["hour"]) <= 12):
-            raise InputError(f"{where}: {text!r} is not a time like 05:30 or 2027-03-14 05:30.")
+        # Without a date, 05:30-06:00 is more likely a window than an offset from UTC.
+        if (
+            not moment
+            or (not moment["a"] and "-" in moment[0])
+            or (moment["half"] and not 1 <= int(moment["hour"]) <= 12)
+        ):
+            raise InputError(f"{where}: {text!r} is not one time, like 05:30 or 2027-03-14 05:30.")
         for part, name in (("a", "a date"), ("zone", "a UTC offset")):
             same = not moments or bool(moment[part]) == bool(moments[0][part])
             require(same, f"{where}: some departures have {name} and some have none. Give it on all, or on none.")
@@ -42,10 +48,10 @@ def read_times(texts: Sequence[str], places: Sequence[str]) -> tuple[list[int], 
 
 def refuse_unclear_midnight(minutes: Sequence[int], places: Sequence[str]) -> None:
     """Clock times alone cannot say whether 00:10 comes before or after 23:50."""
-    first, last = min(minutes), max(minutes)
-    if first < 4 * 60 and 20 * 60 <= last < DAY:
+    today = sorted(minute for minute in minutes if minute < DAY)
+    if today and (first := today[0]) < DAY_START and (last := today[-1]) >= 18 * 60:
         # A timetable that runs round the clock has no long pause, and is read as one calendar day.
-        pause = max(later - earlier for earlier, later in pairwise(sorted(minutes)))
+        pause = max(later - earlier for earlier, later in pairwise(today))
         require(
             pause <= max(first + DAY - last, 6 * 60),
             f"{places[minutes.index(first)]}: is {clock_text(first)} before or after the departure at "
@@ -64,25 +70,24 @@ def _offset(moment: re.Match[str]) -> int:
 
 
 def _days(moments: Sequence[re.Match[str]], places: Sequence[str]) -> list[int]:
-    """Day and month may come in either order, if only one order fits the whole file or both give the same plan."""
+    """A date's parts may come in any usual order, if only one fits the whole file or all give the same plan."""
     readings, failure = [], ""
-    for day_first in (True, False):
+    for order in ("cba", "cab", "abc"):  # which parts are the year, the month and the day
         days = []
         for moment, where in zip(moments, places, strict=True):
-            a, b, c = (int(moment[part]) for part in "abc")
-            year, month, day = (a, b, c) if len(moment["a"]) == 4 else (c, b, a) if day_first else (c, a, b)
+            known = "abc" if len(moment["a"]) == 4 else "cba" if moment[0][moment.end("a")] == "." else order
+            year, month, day = (int(moment[part]) for part in known)
             try:
                 days.append(date(year + 2000 * (year < 100), month, day).toordinal())
             except ValueError:
-                failure = f"{where}: {moment[0]!r} is not a date. Write dates as 2027-03-14."
+                failure = failure or f"{where}: {moment[0]!r} is not a date. Write dates as 2027-03-14."
                 break
         else:
-            readings.append(days)
+            readings.append([day - days[0] for day in days])
     require(readings, failure)
-    dotted = all("." in moment[0][: moment.end("b")] for moment in moments)  # always day first
-    for where, one, other in zip(places, readings[0], readings[-1], strict=True):
+    for where, *days in zip(places, *readings, strict=True):
         require(
-            dotted or one - readings[0][0] == other - readings[-1][0],
-            f"{where}: it is unclear whether the day or the month comes first. Write dates as 2027-03-14.",
+            len(set(days)) == 1,
+            f"{where}: it is unclear whether the day, the month or the year comes first. Write dates as 2027-03-14.",
         )
     return readings[0]

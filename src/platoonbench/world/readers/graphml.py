@@ -27,7 +27,8 @@ def read_graphml_roads(path: Path, settings: EnvSettings) -> Roads:
     require(time or length, f"{path}: edges need one of the attributes {', '.join(TIMES + LENGTHS)}.")
     stated = {"minutes": "minutes", "km": "km"} | (OSMNX_UNITS if "osmid" in present or _by_osmnx(graph) else {})
     to_minutes, to_km = units(path, settings, stated.get(time), stated.get(length))
-    if not ((time and to_minutes) or (length and to_km)):
+    # Times that the file gives are set aside only if the user asks for its lengths.
+    if not (time and to_minutes) and not (length and to_km and (settings.length_unit or not time)):
         raise missing_units(path)
 
     links = []

@@ -7,14 +7,14 @@ import numpy as np
 
 from platoonbench.errors import require
 from platoonbench.world.network import Edge, Network, whole_minutes
-from platoonbench.world.readers.roads import Link, Roads
+from platoonbench.world.readers.roads import Link
 
 MAX_INFLATION = 0.15  # of travel times, by rounding
 
 
-def quickest_links(roads: Roads) -> list[Link]:
+def quickest_links(links: list[Link]) -> list[Link]:
     """One link for each pair and direction: the quickest, then the shortest. Loops lead nowhere."""
-    best = {road[:2]: road for road in sorted(roads.links, reverse=True) if road.tail != road.head}
+    best = {road[:2]: road for road in sorted(links, reverse=True) if road.tail != road.head}
     return sorted(best.values())
 
 

@@ -24,7 +24,7 @@ def load_network(settings: EnvSettings) -> Network:
     if settings.nodes:
         roads.positions = read_tntp_positions(Path(settings.nodes))
         roads.geographic = all(abs(x) <= 180 and abs(y) <= 90 for x, y in roads.positions.values())
-    links = quickest_links(roads)
+    links = quickest_links(roads.links)
     nodes = {node for road in links for node in road[:2]}
     names = _read_hubs(Path(hubs_file), nodes, roads) if hubs_file else {node: [] for node in nodes}
     require(
@@ -32,7 +32,8 @@ def load_network(settings: EnvSettings) -> Network:
         f"{hubs_file or roads_file} has {len(names):,} hubs; the limit is {MAX_HUBS:,}. Name fewer in env.hubs=FILE.",
     )
     if len(names) < len(nodes):
-        links = join_links(links, names, roads.zones)
+        direct = [road for road in links if road.tail in names and road.head in names]
+        links = quickest_links([*direct, *join_links(links, names, roads.zones)])
         for hub in sorted(set(names) - {hub for road in links for hub in road[:2]}):
             require(False, f"{hubs_file}: no road joins {hub!r} to another hub.")
     require(links, f"{roads_file} holds no road between two places.")

@@ -107,6 +107,8 @@ class Table:
             for _, (_, cells) in zip(range(HEADER_WITHIN), lines, strict=False):
                 header = list(map(_column, cells))
                 if set(required) <= set(header):
+                    while delimiter == "," and not header[-1]:  # a cell under no name may be half of a number
+                        header.pop()
                     return delimiter, header, lines
                 closest = max(closest, header, key=lambda names: len(set(required) & set(names)))
         missing = [column for column in required if column not in closest]

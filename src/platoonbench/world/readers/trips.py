@@ -25,8 +25,8 @@ class Timetable:
     clock: int = DAY_START  # at the scenario's minute 0, in minutes since its first midnight
 
 
-def read_trips(path: Path, network: Network) -> list[Timetable]:
-    table = Table(path, ("truck", "origin", "destination", "departure"), ("route", "scenario"))
+def read_trips(path: str | Path, network: Network) -> list[Timetable]:
+    table = Table(Path(path), ("truck", "origin", "destination", "departure"), ("route", "scenario"))
     minutes, dated = read_times([row["departure"] for row in table.rows], [row.where for row in table.rows])
     named = any(row.get("scenario") for row in table.rows)
     days: dict[str, list[tuple[Row, int]]] = {}
