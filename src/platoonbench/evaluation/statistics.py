@@ -44,7 +44,8 @@ def estimate(statistic: Statistic, *scores: Floats, interval: bool = True) -> Es
         parts[index] = scores[index][rng.integers(len(scores[index]), size=(count, len(scores[index])))]
         return statistic(*parts)
 
-    sources = [(scenarios, by_scenario), *((len(part), partial(by_seed, index)) for index, part in enumerate(scores))]
+    sources: list[tuple[int, Callable[[], Floats]]] = [(scenarios, by_scenario)]
+    sources += [(len(part), partial(by_seed, index)) for index, part in enumerate(scores)]
     with np.errstate(invalid="ignore", divide="ignore"):
         value = float(statistic(*(part[None] for part in scores))[0])
         if not (interval and math.isfinite(value)):

@@ -20,7 +20,7 @@ def _add_curve(axes: Axes, method: Method, factor: float) -> None:
 
 def _add_levels(axes: Axes, arena: Arena, factor: float) -> None:
     for baseline in arena.main_methods():
-        if not baseline.learned and baseline.name != "team":
+        if not baseline.learned and baseline.name not in ("team", "hub_plan"):
             axes.axhline(baseline.scores("train").mean() * factor, linewidth=0.8, **line_of(baseline))
 
 
@@ -67,7 +67,7 @@ def draw_paired(learner: Method, baseline: Method, split: str, stem: Path) -> No
         colours = [colour_of((learner if wins else baseline).name) for wins in ahead]
         gains.bar(np.arange(len(ours)), ours - theirs, color=colours)
         gains.set(xlabel=f"Scenario of the {split} set", ylabel="Difference")
-        gains.xaxis.get_major_locator().set_params(integer=True)
+        gains.xaxis.get_major_locator().set_params(integer=True, min_n_ticks=1)
         add_legend(figure, returns)
 
 

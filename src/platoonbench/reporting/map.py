@@ -32,7 +32,7 @@ def draw_network(network: Network, stem: Path) -> None:
         axes = figure.add_subplot()
         draw_roads(axes, network, points)
         note = "" if is_placed(network) else "\nplaced by travel time"
-        axes.set_title(f"{len(network.hubs):,} hubs, {len(network.edges):,} directed edges{note}")
+        axes.set_title(f"{len(network.hubs):,} hubs, {len(network.edges):,} directed edges{note}", pad=12)
         if len(points) <= MOST_LABELS:
             figure.draw_without_rendering()
             label_hubs(axes, network.names, points)

@@ -9,6 +9,8 @@ from matplotlib.ticker import NullLocator
 
 from platoonbench.reporting.style import DASHES, PAGE, SHARE, add_legend, colour_of, drawing
 
+CARRIED = "s^Dv"  # markers for policies that were trained elsewhere
+
 
 def _add_intervals(axes: Axes, rows: pd.DataFrame, column: str, labels: list[str]) -> None:
     for place, (_, row) in enumerate(rows.iterrows()):
@@ -32,27 +34,29 @@ def draw_methods(overview: pd.DataFrame, stem: Path) -> None:
 
 def draw_attention(rows: pd.DataFrame, stem: Path) -> None:
     """Each reading of the attention block, against QMIX in the same setting."""
-    with drawing(stem, PAGE, 0.8 + 0.24 * len(rows)) as figure:
-        panels = figure.subplots(1, 2, sharey=True)
-        labels = [f"{row['trucks']} trucks: {row['method']}" for _, row in rows.iterrows()]
-        for axes, column, title in zip(
-            panels, ("gain", "curve_gain"), ("Test return", "Area under the curve"), strict=True
-        ):
-            axes.axvline(0, color=colour_of("qmix"), linewidth=0.8)
-            _add_intervals(axes, rows, column, labels)
-            axes.set(title=title, xlabel="Gain over QMIX (points)")
+    sizes = [found for _, found in rows.groupby("trucks")]
+    with drawing(stem, PAGE, 0.2 + 0.5 * len(sizes) + 0.24 * len(rows)) as figure:
+        grid = figure.subplots(len(sizes), 2, sharey="row", squeeze=False, height_ratios=list(map(len, sizes)))
+        for panels, found in zip(grid, sizes, strict=True):
+            for axes, column, title in zip(panels, ("gain", "curve_gain"), ("test return", "curve area"), strict=True):
+                axes.axvline(0, color=colour_of("qmix"), linewidth=0.8)
+                _add_intervals(axes, found, column, list(found["method"]))
+                axes.set_title(f"{found['trucks'].iloc[0]:,} trucks: {title}")
+        for axes in grid[-1]:
+            axes.set_xlabel("Gain over QMIX (points)")
 
 
 def draw_scale(rows: pd.DataFrame, stem: Path) -> None:
     with drawing(stem, PAGE, 3.1) as figure:
         quality, speed = figure.subplots(1, 2)
+        sources = sorted({label.split()[-1] for label in rows["method"] if " " in label})
         for label, found in rows.groupby("method", sort=False):
             name = str(label).split()[0]
             dashes, face = ("--", "white") if name != label else (DASHES.get(name, "-"), colour_of(name))
             line = {
                 "color": colour_of(name),
                 "linestyle": dashes,
-                "marker": "o",
+                "marker": "o" if name == label else CARRIED[sources.index(str(label).split()[-1]) % len(CARRIED)],
                 "markersize": 3,
                 "markerfacecolor": face,
             }

@@ -50,6 +50,8 @@ def styled() -> Iterator[None]:
     settings: Any = {
         "font.family": ["DejaVu Sans", *(font for font in CJK_FONTS if font in installed)],
         "font.size": 7.5,
+        "axes.formatter.limits": (-5, 9),
+        "axes.formatter.useoffset": False,
         "axes.titlesize": 8,
         "axes.spines.top": False,
         "axes.spines.right": False,
