@@ -29,7 +29,7 @@ def test_the_published_tables_follow_from_the_published_scores():
         pd.read_csv(ROOT / "results/yrd_5000/comparison.csv"),
         overview(STUDY["yrd_5000"], FuelSettings()),
     )
-    pd.testing.assert_frame_equal(published, found, check_dtype=False, atol=1e-5)
+    pd.testing.assert_frame_equal(published, found.astype({"seeds": float}), check_dtype=False, atol=1e-5)
     assert not [sentence for arena in STUDY.values() for sentence in arena.missing]
 
 

@@ -6,7 +6,7 @@ import sysconfig
 import venv
 import zipfile
 
-from commands import ROOT
+from commands import ROOT, results, run
 
 SHIPPED = {
     "src/platoonbench": "",
@@ -45,5 +45,8 @@ def test_the_wheel_is_whole_and_runs_outside_the_checkout(tmp_path):
     done = subprocess.run(command, cwd=tmp_path, env=environment, capture_output=True, text=True)
     assert done.returncode == 0, done.stderr
     assert len(list(tmp_path.glob("outputs/runs/yrd/aqmix-*/seed-*/summary.json"))) == 2
+    # That run compiled its kernels. One that loads them from a cache must give the same bits.
+    run(*command[1:], "hydra.launcher.n_jobs=1", "wandb.mode=disabled", f"out={tmp_path / 'here'}")
+    assert results(tmp_path / "outputs") == results(tmp_path / "here")
     if sys.platform == "linux":
         assert list(tmp_path.glob("cache/numba/**/engine.advance*.nbc"))

@@ -31,8 +31,12 @@ def compiled_simd(function: Function) -> Function:
 
 
 def compiled_kernel(function: Function) -> Function:
-    """As `compiled_simd`, for a function that allocates nothing: its views are then free of reference counts."""
-    return cast(Function, _njit(fastmath=REGROUP, _nrt=False)(function))
+    """As `compiled_simd`, for a function that allocates nothing: its views are then free of reference counts.
+
+    It is always inlined. Otherwise a process that compiles it and one that loads it from the cache would call
+    differently optimised copies, whose sums round differently.
+    """
+    return cast(Function, _njit(fastmath=REGROUP, _nrt=False, forceinline=True)(function))
 
 
 def offsets_of(sizes: Any) -> Ints:

@@ -35,13 +35,13 @@ def assert_same(found, expected, inputs):
 
 
 def replayed(learner, count):
-    """The first episodes' schedules, and the minutes at which some truck acts in each."""
+    """The first episodes' schedules, and the minute of each of their steps."""
     rules, days = learner.environment.settings, []
     for number, episode in enumerate(learner.replay[:count]):
         scenario, minutes = learner.scenario(number), []
         simulator = Simulator([scenario], rules, every_minute=learner.train.rows == "minutes")
         while len(simulator.acting):
-            minutes.append(simulator.minutes[0])
+            minutes += [simulator.minutes[0]] * (len(set(simulator.queues)) if learner.train.credit == "edge" else 1)
             simulator.step(simulator.departs_after(episode.waits))
         days.append((follow([episode.waits], [scenario], rules)[0], minutes))
     return days

@@ -21,7 +21,7 @@ def fingerprint(training):
 @pytest.mark.parametrize("algo", ALGOS)
 def test_each_learns_on_toy(algo):
     environment = toy()
-    training = trained(environment, ALGOS[algo], {"updates": 250 if algo != "lookahead" else 20})
+    training = trained(environment, ALGOS[algo], {"log_every": 500})
     best = score(Optimum(), environment, "validation")["return"].mean()
     assert score(TrainedPolicy.of(training), environment, "validation")["return"].mean() > 0.8 * best
 

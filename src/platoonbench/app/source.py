@@ -35,7 +35,7 @@ def named_code(key: str, target: str) -> str:
     folder = Path(spec.origin).parent
     if target.startswith("platoonbench."):
         return _digest(_modules(folder))
-    return digest(b"".join(path.read_bytes() for path in sorted(folder.glob("*.py"))))
+    return digest(b"".join(path.name.encode() + path.read_bytes() for path in sorted(folder.glob("*.py"))))
 
 
 def named_files(value: Any) -> list[str]:
