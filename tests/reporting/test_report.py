@@ -23,6 +23,7 @@ def run(name, level, seed=None, changes=None, identity=None):
 @pytest.fixture(scope="module")
 def report(tmp_path_factory):
     runs = [run("optimum", 100), run("nash", 90), run("aqmix", 94, 0), run("aqmix", 96, 1), run("qmix", 93, 0)]
+    runs += [run("qmix", 93, 1)]
     runs += [
         run("aqmix", 80, 0, {"algo.attention": "se"}),
         run("vdn", 70, 0, identity="old"),
@@ -41,7 +42,7 @@ def test_configs_are_never_pooled_and_one_seed_has_no_interval(report):
     assert table["share"].to_dict() == learners | {"nash": 0.9, "optimum": 1}
     columns = ["seeds", "share_low", "share_high", "worst_seed", "curve_area", "fuel_saved"]
     assert table.loc["aqmix", columns].tolist() == pytest.approx([2, 0.823, 1.077, 0.94, 0.475, 0.02], abs=5e-3)
-    assert table.loc["qmix", ["share_low", "return_low"]].isna().all()
+    assert table.loc["aqmix (attention=se)", ["share_low", "return_low"]].isna().all()
 
 
 def test_differences_meet_the_right_references(report):

@@ -82,7 +82,9 @@ def _attention(gains: pd.DataFrame, folder: Path) -> None:
     rows = gains[gains["method"].str.match(r"aqmix\b") & gains["reference"].str.match(r"qmix\b")]
     if len(rows):
         write_table(rows[["trucks", *rows.columns[:-1]]], folder / "attention", [INTERVALS])
-        study_figures.draw_attention(rows[~rows["reference"].str.contains("hyper_width")], folder / "attention")
+        rows = rows[rows["gain_low"].notna() & ~rows["reference"].str.contains("hyper_width")]
+    if len(rows):  # a lone seed's point would look like a finding
+        study_figures.draw_attention(rows, folder / "attention")
 
 
 def _scale(arenas: list[Arena], overviews: dict[str, pd.DataFrame], folder: Path) -> None:
