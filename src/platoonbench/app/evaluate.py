@@ -3,7 +3,7 @@
 from dataclasses import replace
 
 from platoonbench.app.config import Job, preset
-from platoonbench.app.records import environment_of, evaluation_folder
+from platoonbench.app.records import evaluation_folder
 from platoonbench.app.scoring import finish_with_baselines, scored_baselines
 from platoonbench.learning.trained import LEARNED_UNDER, TrainedPolicy, load_policy
 from platoonbench.world.settings import EnvSettings
@@ -30,7 +30,7 @@ def _elsewhere(job: Job, env: str) -> Job:
 
 
 def _evaluate(job: Job, policy: TrainedPolicy) -> None:
-    policy.check_rules(environment_of(job.config).settings)
+    policy.check_rules(job.config.env)
     baselines, folder = scored_baselines(job), evaluation_folder(job, policy.origin, policy.weights)
     folder.announce(job.config)
     with folder.claimed():

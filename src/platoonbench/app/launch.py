@@ -115,8 +115,10 @@ def _check_combination(job: Job, typed: set[str], several: bool) -> None:
     config = job.config
     if config.task == "plan":
         require(not (config.policy and "baseline" in typed), "task=plan takes policy= or baseline=, not both.")
-    if several and config.task in ("plan", "replay"):
-        require(False, f"task={config.task} writes straight into `out`, so run one at a time, each with its own out=.")
+    require(
+        not (several and config.task in ("plan", "replay")),
+        f"task={config.task} writes straight into `out`, so run one at a time, each with its own out=.",
+    )
     if config.task == "replay":
         preset(f"baseline={config.versus}")
     for name in config.transfer:

@@ -7,6 +7,7 @@ from pathlib import Path
 import numpy as np
 
 from platoonbench.app.config import Config, Job
+from platoonbench.app.folders import RECORD
 from platoonbench.app.records import environment_of
 from platoonbench.app.scoring import build_baseline
 from platoonbench.app.tracking import log_files
@@ -27,7 +28,7 @@ def run(job: Job) -> None:
     config, schedule_file = job.config, job.out / "schedule.csv"
     trips = Path(str(config.trips))
     require(trips.resolve() != schedule_file.resolve(), f"The plan would overwrite {trips}. Choose another out=.")
-    require(not (job.out / "record.json").exists(), f"{job.out} is a run's folder. Choose another out=.")
+    require(not (job.out / RECORD).exists(), f"{job.out} is a run's folder. Choose another out=.")
     name, method = chosen_method(config)
     timetables = read_trips(trips, environment_of(config).network)
     schedules = play_to_the_end(method, timetables, config.env)

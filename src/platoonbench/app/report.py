@@ -1,10 +1,8 @@
 """`task=report`, and the report that ends a command."""
 
-import math
 import shlex
 from collections.abc import Collection
 from pathlib import Path
-from typing import Any
 
 import pandas as pd
 from filelock import FileLock
@@ -53,12 +51,12 @@ def conclude(jobs: list[Job]) -> None:
 def _publish_policies(job: Job) -> None:
     """Seeds are not chosen by score: each learner gives its lowest, on the job's own `env`."""
     arena = arena_of(job)["identity"]
-    published: dict[str, tuple[Any, ...]] = {}
-    for folder in filter(summary_of, folders_under(job.out / "runs")):
-        record = read_json(folder / RECORD)
+    records = {folder: read_json(folder / RECORD) for folder in folders_under(job.out / "runs") if summary_of(folder)}
+    lowest: dict[str, Path] = {}
+    for folder, record in sorted(records.items(), key=lambda found: found[1]["seed"]):
         if record["arena"]["identity"] == arena and not record["changes"]:
-            published[record["name"]] = min(published.get(record["name"], (math.inf,)), (record["seed"], folder))
-    for name, (_, folder) in published.items():
+            lowest.setdefault(record["name"], folder)
+    for name, folder in lowest.items():
         write_whole(job.report_folder / "policies" / f"{name}.safetensors", (folder / POLICY).read_bytes())
 
 
