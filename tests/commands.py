@@ -12,7 +12,8 @@ from pathlib import Path
 from typing import NamedTuple
 from unittest import mock
 
-from platoonbench.app import cli, records, source
+from platoonbench.app import cli
+from platoonbench.app.store import records, source
 
 ROOT = Path(__file__).parents[1]
 QUICK = ("env=toy", "train=smoke", "wandb.mode=disabled")

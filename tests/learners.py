@@ -6,9 +6,9 @@ from pathlib import Path
 
 import yaml
 
+from platoonbench.envs.environment import Environment
 from platoonbench.learning.settings import AlgoSettings, TrainSettings
 from platoonbench.learning.training import Training
-from platoonbench.world.environment import Environment
 from platoonbench.world.settings import EnvSettings
 
 CONF = Path(__file__).parents[1] / "conf"

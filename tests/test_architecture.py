@@ -3,7 +3,7 @@ import ast
 import pytest
 from commands import ROOT
 
-LAYERS = ["app", "reporting", "learning", "evaluation", "world"]
+LAYERS = ["app", "reporting", "learning", "evaluation", "envs", "readers", "world"]
 ONLY_IN = {"hydra": "app", "omegaconf": "app", "wandb": "app", "torch": ("app", "learning")}
 
 

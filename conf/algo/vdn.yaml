@@ -1,3 +1,3 @@
 name: vdn
-mixer: platoonbench.learning.mixers.SumMixer
+mixer: platoonbench.algorithms.q.mixers.SumMixer
 attention: none

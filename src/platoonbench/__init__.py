@@ -9,12 +9,12 @@ from typing import Any
 _HOMES = {
     "AlgoSettings": "learning.settings",
     "EnvSettings": "world.settings",
-    "Environment": "world.environment",
+    "Environment": "envs.environment",
     "TrainSettings": "learning.settings",
     "load_policy": "learning.trained",
-    "parallel_env": "world.parallel",
+    "parallel_env": "envs.parallel",
     "play": "world.simulator",
-    "read_trips": "world.readers.trips",
+    "read_trips": "readers.trips",
     "score": "evaluation.scores",
     "train": "learning.trained",
 }

@@ -13,13 +13,13 @@ import pytest
 import wandb
 from commands import QUICK, finish, results, run, run_folders, start, wait_for
 
-from platoonbench.app.folders import summary_of
+from platoonbench.app.store.folders import summary_of
 
 JOB = (*QUICK, "algo=vdn", "algo.hidden=16", "train.updates=150", "train.log_every=10")
 SAVING = "checkpoint_seconds=0"
 FAULTY_MIXER = """
 import torch
-from platoonbench.learning.mixers import SumMixer
+from platoonbench.algorithms.q.mixers import SumMixer
 
 class Faulty(SumMixer):
     def __init__(self, *arguments):

@@ -4,7 +4,7 @@ import pytest
 from commands import ROOT, read, run
 from worlds import load_case
 
-from platoonbench.world.readers.clock import clock_text
+from platoonbench.readers.clock import clock_text
 
 HEADER = "truck,origin,destination,departure\n"
 

@@ -11,7 +11,7 @@ from commands import QUICK, ROOT, finish, read, results, run, run_folders, start
 from learners import untrained
 
 from platoonbench import Environment, EnvSettings, load_policy, score
-from platoonbench.app import source
+from platoonbench.app.store import source
 from platoonbench.errors import InputError
 from platoonbench.files import FORMAT, read_arrays
 

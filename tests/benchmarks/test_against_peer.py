@@ -10,7 +10,7 @@ import pytest
 from learners import ALGOS, PAPER, untrained
 
 from platoonbench.app.machine import keep_freed_memory
-from platoonbench.world.environment import Environment
+from platoonbench.envs.environment import Environment
 from platoonbench.world.settings import EnvSettings
 
 pytest.importorskip("torchrl")

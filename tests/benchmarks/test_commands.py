@@ -5,8 +5,8 @@ import sys
 
 import pytest
 
-from platoonbench.world.environment import Environment
-from platoonbench.world.readers.clock import clock_text
+from platoonbench.envs.environment import Environment
+from platoonbench.readers.clock import clock_text
 from platoonbench.world.settings import DAY_START, EnvSettings
 
 PROGRAM = [sys.executable, "-m", "platoonbench"]

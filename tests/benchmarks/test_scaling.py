@@ -7,8 +7,8 @@ from platoonbench.baselines.best_response import BestResponse
 from platoonbench.baselines.threshold import Threshold
 
 from platoonbench import load_policy
+from platoonbench.envs.environment import Environment
 from platoonbench.evaluation.scores import decisions
-from platoonbench.world.environment import Environment
 from platoonbench.world.settings import EnvSettings
 from platoonbench.world.simulator import play
 

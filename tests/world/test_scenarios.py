@@ -7,8 +7,8 @@ from hypothesis import given
 from learners import preset
 from worlds import SEEDS, load_case
 
+from platoonbench.envs.environment import Environment
 from platoonbench.errors import InputError
-from platoonbench.world.environment import Environment
 from platoonbench.world.network import Network, whole_minutes
 from platoonbench.world.scenario import checksum
 from platoonbench.world.settings import SPLITS, EnvSettings

@@ -13,11 +13,11 @@ from hydra.core.override_parser.overrides_parser import OverridesParser
 from hydra.experimental.callback import Callback
 from omegaconf import DictConfig
 
+from platoonbench.algorithms.q.memory import Size
 from platoonbench.app import machine
 from platoonbench.app.config import Job, config_from, job_from, preset
 from platoonbench.app.failures import short_errors
 from platoonbench.errors import require
-from platoonbench.learning.memory import Size
 
 
 class Launch:
@@ -47,7 +47,8 @@ class Launch:
                 require(not unclear, "On Slurm, say where this config trains: set device=cpu or device=cuda.")
         self.jobs += jobs
         if training:
-            from platoonbench.app import progress, records
+            from platoonbench.app import progress
+            from platoonbench.app.store import records
 
             folders = [records.training_folder(job) for job in training]
             for folder, job in zip(folders, training, strict=True):
@@ -64,7 +65,7 @@ class Launch:
     def conclude(self) -> None:
         scored = [job for job in self.jobs if job.config.task in ("train", "evaluate")]
         if scored:
-            from platoonbench.app.report import conclude
+            from platoonbench.app.tasks.report import conclude
 
             for out in dict.fromkeys(job.out for job in scored):
                 conclude([job for job in scored if job.out == out])
@@ -105,7 +106,7 @@ def _workers_that_fit(jobs: Sequence[Job], most: int) -> int:
     for config in configs:
         machine.check_memory(config, Size())
         machine.check_device(config)
-    from platoonbench.app.records import size_of
+    from platoonbench.app.store.records import size_of
 
     largest = max(machine.check_memory(config, size_of(config)) for config in configs)
     return min(most, int(machine.memory() // largest))

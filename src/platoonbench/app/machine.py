@@ -12,9 +12,9 @@ from pathlib import Path
 
 import psutil
 
+from platoonbench.algorithms.q.memory import Size, memory_needs
 from platoonbench.app.config import Config
 from platoonbench.errors import require
-from platoonbench.learning.memory import Size, memory_needs
 
 LIBRARIES = ("platoonbench", "torch", "numba", "numpy", "scipy", "networkx", "hydra-core", "wandb")
 CONTAINER_LIMITS = ("/sys/fs/cgroup/memory.max", "/sys/fs/cgroup/memory/memory.limit_in_bytes")

@@ -8,7 +8,7 @@ from contextlib import contextmanager, nullcontext, suppress
 from rich.console import Console
 from rich.progress import BarColumn, Progress, TextColumn
 
-from platoonbench.app.folders import CURVE, SUMMARY, TROUBLE, Folder
+from platoonbench.app.store.folders import CURVE, SUMMARY, TROUBLE, Folder
 
 LOG_SECONDS = 15  # between lines, where there is no terminal to redraw
 

@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from platoonbench.arrays import Ints
-from platoonbench.world.environment import Environment
+from platoonbench.envs.environment import Environment
 from platoonbench.world.protocols import Method
 from platoonbench.world.schedule import Schedule
 from platoonbench.world.simulator import play

@@ -9,8 +9,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from platoonbench.arrays import Floats
+from platoonbench.envs.environment import Environment
 from platoonbench.learning.settings import AlgoSettings, TrainSettings
-from platoonbench.world.environment import Environment
 from platoonbench.world.protocols import Policy
 from platoonbench.world.scenario import Scenario
 

@@ -4,8 +4,8 @@ from dataclasses import dataclass
 
 from platoonbench.errors import require, require_between, require_one_of, require_positive
 
-SUM_MIXER = "platoonbench.learning.mixers.SumMixer"
-HYPER_MIXER = "platoonbench.learning.mixers.HyperMixer"
+SUM_MIXER = "platoonbench.algorithms.q.mixers.SumMixer"
+HYPER_MIXER = "platoonbench.algorithms.q.mixers.HyperMixer"
 ATTENTIONS = ("none", "truck", "flat", "se", "segment")
 
 

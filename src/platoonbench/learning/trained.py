@@ -6,14 +6,14 @@ from pathlib import Path
 from typing import Any
 
 from platoonbench import policies
+from platoonbench.algorithms.lookahead.policy import LookaheadPolicy
+from platoonbench.algorithms.q.policy import QPolicy
 from platoonbench.arrays import Bools, Floats
+from platoonbench.envs.environment import Environment
 from platoonbench.errors import require
 from platoonbench.files import read_arrays, write_arrays
-from platoonbench.learning.lookahead import LookaheadPolicy
-from platoonbench.learning.q_policy import QPolicy
 from platoonbench.learning.settings import AlgoSettings, TrainSettings
 from platoonbench.learning.training import Training
-from platoonbench.world.environment import Environment
 from platoonbench.world.network import Network
 from platoonbench.world.protocols import Observations, Policy
 from platoonbench.world.settings import Rules

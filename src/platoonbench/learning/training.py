@@ -7,10 +7,10 @@ from collections.abc import Iterator
 import numpy as np
 
 from platoonbench.arrays import Floats
+from platoonbench.envs.environment import Environment
 from platoonbench.errors import require_between
 from platoonbench.learning.learner import UPDATE_STREAM, Learner, State, part_of, prefixed
 from platoonbench.learning.settings import AlgoSettings, TrainSettings
-from platoonbench.world.environment import Environment
 from platoonbench.world.simulator import play
 
 
@@ -71,9 +71,9 @@ class Training:
 def _learner_class(algo: AlgoSettings) -> type[Learner]:
     # Imported here so that `lookahead` never waits for torch.
     if algo.learner == "lookahead":
-        from platoonbench.learning.evolution import EvolutionLearner
+        from platoonbench.algorithms.lookahead.evolution import EvolutionLearner
 
         return EvolutionLearner
-    from platoonbench.learning.q_learner import QLearner
+    from platoonbench.algorithms.q.learner import QLearner
 
     return QLearner

@@ -9,12 +9,12 @@ from matplotlib.backends.backend_agg import FigureCanvasAgg
 from matplotlib.figure import Figure
 from PIL import Image
 
+from platoonbench.envs.layout import layout
 from platoonbench.files import write_whole
+from platoonbench.readers.clock import clock_text
 from platoonbench.reporting.map import draw_roads
 from platoonbench.reporting.style import styled
 from platoonbench.reporting.time_space import ALONE, TOGETHER, WAITING
-from platoonbench.world.layout import layout
-from platoonbench.world.readers.clock import clock_text
 from platoonbench.world.schedule import Schedule
 
 FRAMES = 120

@@ -8,8 +8,8 @@ from matplotlib.collections import LineCollection
 from matplotlib.transforms import Bbox
 
 from platoonbench.arrays import Floats
+from platoonbench.envs.layout import is_placed, layout
 from platoonbench.reporting.style import COLUMN, drawing
-from platoonbench.world.layout import is_placed, layout
 from platoonbench.world.network import Network
 
 MOST_LABELS = 100

@@ -7,9 +7,9 @@ import numpy as np
 
 from platoonbench.evaluation.scores import DECIMALS, measures
 from platoonbench.evaluation.settings import FuelSettings
+from platoonbench.readers.clock import clock_text
+from platoonbench.readers.trips import Timetable
 from platoonbench.reporting.text import csv_text
-from platoonbench.world.readers.clock import clock_text
-from platoonbench.world.readers.trips import Timetable
 from platoonbench.world.schedule import Schedule
 
 HEADER = ("scenario", "truck", "hub", "next_hub", "arrive", "wait", "depart", "platoon")

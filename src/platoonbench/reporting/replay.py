@@ -8,8 +8,8 @@ from typing import Any
 
 import numpy as np
 
-from platoonbench.world.layout import layout
-from platoonbench.world.readers.trips import Timetable
+from platoonbench.envs.layout import layout
+from platoonbench.readers.trips import Timetable
 from platoonbench.world.schedule import Schedule
 
 PAGE = Path(__file__).parent / "page"

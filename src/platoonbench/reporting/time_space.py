@@ -11,8 +11,8 @@ from matplotlib.lines import Line2D
 from matplotlib.ticker import MultipleLocator
 
 from platoonbench.arrays import offsets_of
+from platoonbench.readers.clock import clock_text
 from platoonbench.reporting.style import PAGE, drawing
-from platoonbench.world.readers.clock import clock_text
 from platoonbench.world.scenario import Scenario
 from platoonbench.world.schedule import Schedule
 

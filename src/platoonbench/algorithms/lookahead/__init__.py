@@ -1,0 +1,1 @@
+"""A hub-local plan, with values learned by evolution strategies."""

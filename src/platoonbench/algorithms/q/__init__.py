@@ -1,0 +1,1 @@
+"""The fast Q-learner behind A-QMIX, QMIX, VDN and IQL."""

@@ -1,0 +1,80 @@
+"""The trucks' recurrent Q-network, as it is trained."""
+
+from typing import Any
+
+import numpy as np
+import torch
+from torch import Tensor, nn
+
+from platoonbench.algorithms.q.batch import Batch
+from platoonbench.algorithms.q.kernels import recurrence
+from platoonbench.algorithms.q.kernels.histories import Forest
+from platoonbench.algorithms.q.kernels.products import BLOCK
+from platoonbench.algorithms.q.kernels.recurrence import Cell
+from platoonbench.algorithms.q.kernels.tensors import array_of, uniform
+from platoonbench.world.protocols import ACTIONS
+
+
+class Agent(nn.Module):
+    """Linear, ReLU, GRU, linear. `networks` is 1 when trucks share weights, or the number of trucks."""
+
+    def __init__(self, inputs: int, units: int, networks: int) -> None:
+        super().__init__()
+        self.input_weight = uniform(inputs, networks, inputs, units)
+        self.input_bias = uniform(inputs, networks, units)
+        self.gate_weight = uniform(units, networks, units, 3 * units)
+        self.gate_bias = uniform(units, networks, 3 * units)
+        self.memory_weight = uniform(units, networks, units, 3 * units)
+        self.memory_bias = uniform(units, networks, 3 * units)
+        self.value_weight = uniform(units, networks, len(ACTIONS), units)
+        self.value_bias = uniform(units, networks, len(ACTIONS))
+
+    def forward(self, batch: Batch) -> Tensor:
+        """The action values of every row."""
+        if not batch.steps.compiled:
+            return self._padded(batch)
+        forest = batch.forest(len(self.input_bias))
+        embedded = torch.baddbmm(self.input_bias[:, None], torch.from_numpy(forest.inputs), self.input_weight).relu()
+        table = torch.baddbmm(self.gate_bias[:, None], embedded, self.gate_weight)
+        cell = (getattr(self, name) for name in Cell._fields)
+        values: Tensor = _Unroll.apply(forest, torch.is_grad_enabled(), table, *cell)  # type: ignore[no-untyped-call]
+        return values
+
+    def _padded(self, batch: Batch) -> Tensor:
+        """The same values from torch's own GRU, which is what a GPU runs fastest."""
+        tensor, values = batch.steps.tensor, []
+        inputs = tensor(batch.inputs)[tensor(batch.symbols)]
+        networks = batch.networks(len(self.input_bias))
+        for network in np.unique(networks):
+            rows = np.flatnonzero(networks == network)
+            history = batch.begins[rows].cumsum() - 1
+            depth = np.arange(len(rows)) - np.flatnonzero(batch.begins[rows])[history]
+            embedded = inputs[rows[0] : rows[-1] + 1] @ self.input_weight[network] + self.input_bias[network]
+            padded = embedded.new_zeros(depth.max() + 1, history[-1] + 1, embedded.shape[1])
+            place = tensor(depth), tensor(history)
+            weights = [self.gate_weight[network].T.contiguous(), self.memory_weight[network].T.contiguous()]
+            weights += [self.gate_bias[network], self.memory_bias[network]]
+            memory, _ = torch.gru(
+                padded.index_put(place, embedded.relu()), padded[:1], weights, True, 1, 0.0, True, False, False
+            )
+            values.append(memory[place] @ self.value_weight[network].T + self.value_bias[network])
+        return torch.cat(values)
+
+
+class _Unroll(torch.autograd.Function):
+    @staticmethod
+    def forward(context: Any, forest: Forest, learning: bool, table: Tensor, *weights: Tensor) -> Tensor:
+        nodes, units = len(forest.parents), weights[0].shape[1]
+        memory = np.empty((nodes + 1, units), np.float32)
+        memory[-1] = 0  # the parent of every first row
+        kept = np.zeros((nodes * learning + BLOCK, 3 * units), np.float32)
+        context.arguments = Cell(*map(array_of, weights)), array_of(table), forest, memory, kept
+        return torch.from_numpy(recurrence.unroll(*context.arguments).take(forest.nodes, axis=0))
+
+    @staticmethod
+    def backward(context: Any, *gradients: Tensor) -> tuple[Tensor | None, ...]:
+        cell, table, forest, *_ = context.arguments
+        d_values = np.stack([np.bincount(forest.nodes, column) for column in array_of(gradients[0]).T], axis=1)
+        d_cell, d_table = Cell(*map(np.zeros_like, cell)), np.zeros_like(table)
+        recurrence.backpropagate(cell, context.arguments[1:], d_values.astype(np.float32), d_cell, d_table)
+        return None, None, torch.from_numpy(d_table), *map(torch.from_numpy, d_cell)

@@ -1,0 +1,1 @@
+"""Compiled forms of the Q-learner's costly operations."""

@@ -1,0 +1,120 @@
+"""Q-learning from replay: play new episodes, then update on a sample of the recent ones."""
+
+import pkgutil
+from typing import Any
+
+import numpy as np
+import torch
+from torch import nn
+
+from platoonbench.algorithms.q.agent import Agent
+from platoonbench.algorithms.q.episode import Episode, play_episodes
+from platoonbench.algorithms.q.exploration import Explorer, epsilon_at
+from platoonbench.algorithms.q.kernels.tensors import array_of, one_thread
+from platoonbench.algorithms.q.mixers import Shape
+from platoonbench.algorithms.q.policy import QPolicy
+from platoonbench.algorithms.q.update import QUpdate
+from platoonbench.arrays import Floats, offsets_of
+from platoonbench.errors import InputError
+from platoonbench.learning.learner import Learner, State, part_of, prefixed
+from platoonbench.world.observation import width_of
+from platoonbench.world.protocols import ACTIONS
+
+
+class QLearner(Learner):
+    def set_up(self, device: str) -> None:
+        rules = self.environment.settings
+        inputs = width_of(rules.observation, rules) + len(ACTIONS)
+        with torch.random.fork_rng(devices=[]):
+            torch.default_generator.manual_seed(self.seed)
+            agent = Agent(inputs, self.algo.hidden, 1 if self.algo.shared else rules.trucks)
+            self.q_update = QUpdate(agent, self._mixer(), self.train, device)
+        self.replay: list[Episode] = []
+        self.played = 0
+
+    def _mixer(self) -> nn.Module | None:
+        if not self.algo.mixer:
+            return None
+        try:
+            build = pkgutil.resolve_name(self.algo.mixer)
+        except (ImportError, AttributeError, ValueError) as error:
+            raise InputError(f"algo.mixer={self.algo.mixer} cannot be imported: {error}.") from error
+        rules = self.environment.settings
+        shape = Shape(rules.trucks, len(self.environment.network.edges) * rules.alpha)
+        mixer: nn.Module = build(shape, self.algo, self.train)
+        return mixer
+
+    def weights(self) -> dict[str, Floats]:
+        return {name: array_of(weight).copy() for name, weight in self.q_update.online.agent.named_parameters()}
+
+    def weight_count(self) -> int:
+        return sum(weight.numel() for weight in self.q_update.online.parameters())
+
+    def policy(self, weights: dict[str, Floats]) -> QPolicy:
+        return QPolicy(weights, self.environment.settings.observation, self.train.rows == "minutes")
+
+    def learn(self, update: int, rng: np.random.Generator) -> dict[str, float]:
+        train = self.train
+        if update % train.play_every == 0:
+            self._play(max(train.new_episodes * train.play_every, train.batch - len(self.replay)), update, rng)
+        sample = [self.replay[index] for index in rng.choice(len(self.replay), train.batch, replace=False)]
+        with one_thread():
+            measured = self.q_update(sample, train.learning_rate * self.decay(update))
+        if (update + 1) % train.target_every == 0:
+            self.q_update.copy_to_target()
+            for episode in self.replay:
+                episode.targets = None
+        step = update if train.epsilon_per == "update" else self.played * self.environment.settings.horizon
+        return measured | {"epsilon": float(epsilon_at(step, train))}
+
+    def _play(self, count: int, update: int, rng: np.random.Generator) -> None:
+        rules, numbers = self.environment.settings, range(self.played, self.played + count)
+        policy = self.policy(self.weights())
+        policy.reset(self.environment.network, rules, [rules.trucks] * count)
+        explorer = Explorer(policy, self.train, update, numbers, rng)
+        self.replay += play_episodes(list(map(self.scenario, numbers)), rules, self.algo, self.train, explorer)
+        del self.replay[: -self.train.buffer]
+        self.played += count
+
+    def state(self) -> State:
+        """The replay is stored as its waits alone, and played again on loading."""
+        learned = self.q_update
+        state = prefixed("online", _arrays(learned.online.state_dict()))
+        state |= prefixed("target", _arrays(learned.target.state_dict()))
+        for number, moments in learned.optimiser.state_dict()["state"].items():
+            state |= prefixed(f"optimiser.{number}", _arrays(moments))
+        waits = np.concatenate([episode.waits for episode in self.replay])
+        state |= {"played": np.array([self.played]), "waits": waits.astype(np.min_scalar_type(waits.max()))}
+        kept = {str(index): episode.targets for index, episode in enumerate(self.replay) if episode.targets is not None}
+        return state | prefixed("targets", kept)
+
+    def restore(self, state: State) -> None:
+        learned = self.q_update
+        learned.online.load_state_dict(_tensors(part_of("online", state)))
+        learned.target.load_state_dict(_tensors(part_of("target", state)))
+        numbers = {int(key.split(".")[0]) for key in part_of("optimiser", state)}
+        moments = {number: _tensors(part_of(f"optimiser.{number}", state)) for number in numbers}
+        learned.optimiser.load_state_dict(learned.optimiser.state_dict() | {"state": moments})
+
+        self.played, self.replay = int(state["played"][0]), []
+        scenarios = list(map(self.scenario, range(self.played)[-self.train.buffer :]))
+        offsets = offsets_of([len(scenario.edges) for scenario in scenarios])
+        for first in range(0, len(scenarios), self.train.batch):  # in pieces, to need no more memory than training
+            waits = state["waits"][offsets[first] :].astype(np.int64)
+            self.replay += play_episodes(
+                scenarios[first : first + self.train.batch],
+                self.environment.settings,
+                self.algo,
+                self.train,
+                lambda simulator, waits=waits: simulator.departs_after(waits),  # type: ignore[misc]
+            )
+        for index, targets in part_of("targets", state).items():
+            self.replay[int(index)].targets = targets
+
+
+def _arrays(tensors: dict[str, Any]) -> State:
+    return {name: array_of(tensor).copy() for name, tensor in tensors.items()}
+
+
+def _tensors(arrays: State) -> dict[str, torch.Tensor]:
+    return {name: torch.tensor(array) for name, array in arrays.items()}

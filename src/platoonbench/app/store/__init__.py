@@ -1,0 +1,1 @@
+"""Run folders, their identities, and W&B."""

@@ -1,0 +1,1 @@
+"""Scenario sets, and the environments that learners step through."""

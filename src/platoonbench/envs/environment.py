@@ -1,0 +1,45 @@
+"""A network, its demand and its frozen scenario sets, under one set of rules."""
+
+from functools import cached_property
+from pathlib import Path
+
+from platoonbench.errors import require
+from platoonbench.readers.demand import read_demand
+from platoonbench.readers.network import load_network
+from platoonbench.world.demand import Demand
+from platoonbench.world.scenario import Scenario
+from platoonbench.world.settings import SPLITS, EnvSettings
+
+
+class Environment:
+    def __init__(self, settings: EnvSettings | None = None) -> None:
+        self.settings = settings or EnvSettings()
+        self.network = load_network(self.settings)
+        self._sets: dict[str, list[Scenario]] = {}
+
+    @cached_property
+    def demand(self) -> Demand:
+        if self.settings.demand:
+            return read_demand(Path(self.settings.demand), self.network)
+        return Demand.uniform(self.network)
+
+    def scenarios(self, split: str) -> list[Scenario]:
+        """The train, validation or test set: the same for every method and training seed."""
+        if split not in self._sets:
+            numbers = range(self.settings.count(split))
+            scenarios = [self._draw(SPLITS.index(split), number) for number in numbers]
+            end = max(scenario.latest_end(self.settings.w_bound) for scenario in scenarios)
+            require(
+                end <= self.settings.horizon,
+                f"Trips last until minute {end:,}, past env.horizon={self.settings.horizon}. Raise env.horizon.",
+            )
+            self._sets[split] = scenarios
+        return self._sets[split]
+
+    def fresh_scenario(self, number: int) -> Scenario:
+        """One of an endless supply that shares nothing with the frozen sets."""
+        return self._draw(len(SPLITS), number)
+
+    def _draw(self, stream: int, number: int) -> Scenario:
+        trucks = self.settings.trucks
+        return self.demand.draw(trucks, self.settings.last_start, (trucks, stream, number))

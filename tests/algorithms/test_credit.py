@@ -1,0 +1,53 @@
+import numpy as np
+import pytest
+from learners import ALGOS
+from worlds import load_case
+
+from platoonbench.algorithms.q.episode import play_episodes
+from platoonbench.algorithms.q.update import lambda_returns
+from platoonbench.learning.settings import AlgoSettings, TrainSettings
+
+
+def transitions(name, algo, rules=None, **train):
+    case = load_case(name, **(rules or {}))
+    settings = TrainSettings(**{"gamma": 1.0, "reward_scale": 1.0} | train)
+    choose = lambda simulator: simulator.departs_after(case.waits)  # noqa: E731
+    return play_episodes([case.scenario], case.rules, AlgoSettings(**algo), settings, choose)[0].transitions
+
+
+@pytest.mark.parametrize("rows", ["choices", "minutes"])
+@pytest.mark.parametrize("pay", ["departure", "minute"])
+@pytest.mark.parametrize("credit", ["edge", "day"])
+@pytest.mark.parametrize("algo", [ALGOS["vdn"], ALGOS["iql"] | {"reward": "own"}], ids=["vdn", "iql"])
+def test_rewards_sum_to_the_return(rows, pay, credit, algo):
+    found = transitions("busy", algo, {"hard_budget": False}, rows=rows, pay=pay, credit=credit)
+    assert found.rewards.sum() == pytest.approx(-330.6, abs=1e-2)
+
+
+def test_route_pay_counts_the_later_edges_that_a_platoon_shares():
+    # Three trucks leave b together, for 30 minutes to c and then 1 to e.
+    found = transitions("three", ALGOS["vdn"])
+    assert found.rewards == pytest.approx([0, -4.4, -4.4, -8.8, 2 * 1.7 * 31, 2 * 1.7])
+    assert found.discounts.tolist() == [0, 1, 1, 1, 0, 0]
+
+
+@pytest.mark.parametrize(("reward", "paid"), [("own", 25.5), ("contribution", 51), ("team", 51)])
+def test_an_independent_truck_is_paid_its_reward(reward, paid):
+    found = transitions("announced", ALGOS["iql"] | {"reward": reward})
+    assert found.rewards == pytest.approx([-4.4] * 9 + [paid, paid])
+
+
+def test_discounts_count_minutes_elapsed():
+    found = transitions("pair", ALGOS["vdn"], credit="day", pay="departure", gamma=0.9)
+    assert found.discounts == pytest.approx([0.9**16] + [0.9] * 7 + [0])
+
+
+def test_truncation_bootstraps_where_termination_does_not():
+    whole, cut = (
+        transitions("pair", ALGOS["vdn"], {"horizon": horizon}, credit="day", pay="minute") for horizon in (100, 20)
+    )
+    assert not whole.cut_off.any()
+    assert cut.cut_off.tolist() == [False] * 4 + [True]
+    rewards, discounts, values = np.float32([1, 2, 4]), np.float32([0.5, 0.5, 0]), np.float32([0, 10, 100])
+    assert lambda_returns(rewards, discounts, np.array([False] * 3), values, 0.5).tolist() == [10.5, 28, 4]
+    assert lambda_returns(rewards, discounts, np.array([False, False, True]), values, 0.0).tolist() == [6, 52, 100]
