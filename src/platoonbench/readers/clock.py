@@ -3,13 +3,15 @@
 import re
 import unicodedata
 from collections.abc import Sequence
-from datetime import date
+from datetime import date, timedelta
 from itertools import pairwise
 
 from platoonbench.errors import InputError, require
 from platoonbench.world.settings import DAY_START
 
 DAY = 24 * 60
+WEEKDAYS = ("Mon", "Tue", "Wed", "Thu", "Fri", "Sat", "Sun")
+Day = date | str | int  # a date, one of WEEKDAYS, or a day's number
 MOMENT = re.compile(
     r"(?:(?P<a>\d{1,4})[-/.年](?P<b>\d\d?)[-/.月](?P<c>\d{1,4})日?[ t,]+)?"
     r"(?P<hour>\d{1,4})[:h](?P<minute>[0-5]\d)(?::(?P<second>[0-5]\d(?:[.,]\d+)?))?"
@@ -20,6 +22,15 @@ MOMENT = re.compile(
 def clock_text(minute: int) -> str:
     """Runs on past 24:00."""
     return f"{minute // 60:02}:{minute % 60:02}"
+
+
+def day_text(first: Day, later: int) -> str:
+    """The day that comes `later` days after `first`."""
+    if isinstance(first, date):
+        return (first + timedelta(days=later)).isoformat()
+    if isinstance(first, str):
+        return WEEKDAYS[(WEEKDAYS.index(first) + later) % 7]
+    return f"day {first + later}"
 
 
 def read_times(texts: Sequence[str], places: Sequence[str]) -> tuple[list[int], bool]:

@@ -1,6 +1,8 @@
 """A timetable of trips, as scenarios."""
 
+from collections import Counter
 from dataclasses import dataclass
+from functools import cached_property
 from itertools import pairwise
 from pathlib import Path
 
@@ -8,7 +10,7 @@ import numpy as np
 
 from platoonbench.arrays import offsets_of
 from platoonbench.errors import require
-from platoonbench.readers.clock import DAY, read_times, refuse_unclear_midnight
+from platoonbench.readers.clock import DAY, Day, clock_text, day_text, read_times, refuse_unclear_midnight
 from platoonbench.readers.table import HubNames, Row, Table, folded
 from platoonbench.world.network import Network
 from platoonbench.world.scenario import Scenario
@@ -17,12 +19,33 @@ from platoonbench.world.settings import DAY_START, MAX_BUDGET, MAX_HORIZON, MAX_
 
 @dataclass(frozen=True)
 class Timetable:
-    """A scenario with the names and clock that its users know."""
+    """A scenario with the names and clock that its users know. Each of the scenario's trucks is one trip."""
 
     name: str
-    trucks: list[str]
+    trucks: list[str]  # by trip; a truck that makes several is named several times
     scenario: Scenario
     clock: int = DAY_START  # at the scenario's minute 0, in minutes since its first midnight
+    first_day: Day | None = None  # the day that this midnight begins, if the trips name their days
+
+    @cached_property
+    def trips(self) -> list[int]:
+        """Each trip's number among its truck's, from 1 in order of departure."""
+        made: Counter[str] = Counter()
+        numbers = [0] * len(self.trucks)
+        for trip in np.argsort(self.scenario.starts, kind="stable").tolist():
+            made[self.trucks[trip]] += 1
+            numbers[trip] = made[self.trucks[trip]]
+        return numbers
+
+    def day(self, minute: int) -> str:
+        """The day of one of the scenario's minutes, as the trips name days. Empty if they name none."""
+        return "" if self.first_day is None else day_text(self.first_day, (self.clock + minute) // DAY)
+
+    def moment(self, minute: int) -> str:
+        """One of the scenario's minutes, as the trips give times. Without days, the clock runs on past 24:00."""
+        if self.first_day is None:
+            return clock_text(self.clock + minute)
+        return f"{self.day(minute)} {clock_text((self.clock + minute) % DAY)}"
 
 
 def read_trips(path: str | Path, network: Network) -> list[Timetable]:
