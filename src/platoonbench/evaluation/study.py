@@ -48,6 +48,16 @@ class Run:
     curve: dict[str, list[float]] = field(default_factory=dict)  # columns: update, return
     measured: dict[str, Any] = field(default_factory=dict)  # cpu_seconds, decision_seconds, habits, weights
     trouble: str = ""  # why it is not finished
+    settings: dict[str, Any] = field(default_factory=dict)  # every value that it was scored with, by dotted key
+    learner: str = ""  # runs of one learner and seed share their starting weights and days
+    about: dict[str, str] = field(default_factory=dict)  # from its config: `title`, and what it `sees`
+
+
+def from_format_1(run: Run, config: dict[str, Any] | None) -> Run:
+    """A run as the first release stored it, in today's terms. `config` is its folder's, if it has one."""
+    if config and run.seed is not None and "trained_on" not in run.changes:
+        run.settings = {f"{group}.{key}": value for group in ("algo", "train") for key, value in config[group].items()}
+    return run
 
 
 @dataclass
