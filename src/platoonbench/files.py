@@ -42,6 +42,18 @@ def write_whole(path: Path, content: bytes | str) -> None:
         partial.unlink(missing_ok=True)
 
 
+def write_for_spreadsheets(path: Path, text: str) -> None:
+    """Excel reads a CSV file as UTF-8 only after a byte-order mark. ASCII needs none, which suits other programs."""
+    write_whole(path, text.encode("ascii" if text.isascii() else "utf-8-sig"))
+
+
+def files_named(value: Any) -> list[Path]:
+    """The existing files that a config names, at any depth."""
+    if isinstance(value, dict | list):
+        return [path for item in (value.values() if isinstance(value, dict) else value) for path in files_named(item)]
+    return [Path(value)] if isinstance(value, str) and os.path.isfile(value) else []
+
+
 def write_json(path: Path, content: Mapping[str, Any]) -> None:
     write_whole(path, json.dumps({**content, "format": FORMAT}, indent=1, ensure_ascii=False) + "\n")
 
