@@ -54,6 +54,12 @@ def best_possible(optimum: pd.DataFrame) -> "pd.Series[float]":
     return optimum["bound"].astype(float).fillna(optimum["return"])
 
 
+def share_of_optimum(returns: "pd.Series[float]", optimum: pd.DataFrame) -> float | None:
+    """The mean return over the mean of the best possible on the same days. None where nothing can be earned."""
+    best = best_possible(optimum).mean()
+    return round(float(returns.mean() / best), DECIMALS) if best else None
+
+
 def decisions(schedule: Schedule) -> int:
     """Minutes that trucks spent at hubs, each with a choice made or forced."""
     return int(schedule.waits.sum() + (schedule.platoon > 0).sum())
