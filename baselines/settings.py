@@ -6,6 +6,15 @@ from platoonbench.errors import require, require_between, require_one_of
 
 
 @dataclass
+class TunedRuleSettings:
+    buckets: int | None = None  # arrival buckets for which a truck in company still waits; None tunes it
+
+    def __post_init__(self) -> None:
+        if self.buckets is not None:
+            require_between("baseline.buckets", self.buckets, 0)
+
+
+@dataclass
 class BestResponseSettings:
     reward: str = "own"  # a truck's share of a saving, or with `team` all that it adds
     interval: int | None = 5  # minutes between re-plans; None solves once, before the day

@@ -15,5 +15,5 @@ class Threshold(Policy):
         self.earliest = np.arange(rules.beta) * rules.w_bound // rules.beta + 1
 
     def act(self, seen: Observations) -> Bools:
-        in_reach = (seen.values[:, 1:] > 0) & (self.earliest <= seen.budget[:, None])
+        in_reach = (seen.values[:, 1 : len(self.earliest) + 1] > 0) & (self.earliest <= seen.budget[:, None])
         return np.asarray((seen.values[:, 0] > 0) | ~in_reach.any(axis=1))

@@ -4,7 +4,7 @@ from dataclasses import dataclass, field
 
 from hydra.core.config_store import ConfigStore
 from omegaconf import MISSING
-from platoonbench.baselines.settings import BestResponseSettings, OptimumSettings
+from platoonbench.baselines.settings import BestResponseSettings, OptimumSettings, TunedRuleSettings
 
 
 @dataclass
@@ -24,5 +24,13 @@ class OptimumEntry(PlannerEntry, OptimumSettings):
     _target_: str = "platoonbench.baselines.optimum.Optimum"
 
 
+@dataclass
+class TunedRuleEntry(TunedRuleSettings):
+    name: str = MISSING
+    _target_: str = "platoonbench.baselines.tuned_rule.TunedRule"
+    ignores: list[str] = field(default_factory=lambda: ["hard_budget", "horizon"])
+
+
+ConfigStore.instance().store("_tuned_rule", TunedRuleEntry, group="baseline")
 ConfigStore.instance().store("_best_response", BestResponseEntry, group="baseline")
 ConfigStore.instance().store("_optimum", OptimumEntry, group="baseline")

@@ -7,14 +7,15 @@ from platoonbench.errors import require
 from platoonbench.readers.demand import read_demand
 from platoonbench.readers.network import load_network
 from platoonbench.world.demand import Demand
+from platoonbench.world.network import Network
 from platoonbench.world.scenario import Scenario
 from platoonbench.world.settings import SPLITS, EnvSettings
 
 
 class Environment:
-    def __init__(self, settings: EnvSettings | None = None) -> None:
+    def __init__(self, settings: EnvSettings | None = None, network: Network | None = None) -> None:
         self.settings = settings or EnvSettings()
-        self.network = load_network(self.settings)
+        self.network = network or load_network(self.settings)
         self._sets: dict[str, list[Scenario]] = {}
 
     @cached_property
@@ -27,7 +28,7 @@ class Environment:
         """The train, validation or test set: the same for every method and training seed."""
         if split not in self._sets:
             numbers = range(self.settings.count(split))
-            scenarios = [self._draw(SPLITS.index(split), number) for number in numbers]
+            scenarios = [self.scenario(split, number) for number in numbers]
             end = max(scenario.latest_end(self.settings.w_bound) for scenario in scenarios)
             require(
                 end <= self.settings.horizon,
@@ -35,6 +36,10 @@ class Environment:
             )
             self._sets[split] = scenarios
         return self._sets[split]
+
+    def scenario(self, split: str, number: int) -> Scenario:
+        """One day of a set, which goes on past the set's size."""
+        return self._draw(SPLITS.index(split), number)
 
     def fresh_scenario(self, number: int) -> Scenario:
         """One of an endless supply that shares nothing with the frozen sets."""

@@ -1,0 +1,2 @@
+defaults: [_tuned_rule, _self_]
+name: tuned_rule
