@@ -48,3 +48,10 @@ def ranges(starts: Ints, sizes: Ints) -> Ints:
     """`arange(start, start + size)` for each pair, joined."""
     offsets = offsets_of(sizes)
     return np.arange(offsets[-1]) + np.repeat(starts - offsets[:-1], sizes)
+
+
+def read_only(array: Any) -> NDArray[Any]:
+    """A view that cannot be written to, for what many methods share."""
+    view: NDArray[Any] = np.asarray(array).view()
+    view.flags.writeable = False
+    return view

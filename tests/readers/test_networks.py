@@ -100,7 +100,7 @@ def test_links_between_hubs_are_joined_before_rounding(load):
         ("80", "0", 20),
         ("80", "200", 30),
     ]
-    assert network.names == ["起点", "End", "80"]
+    assert network.names == ("起点", "End", "80")
     assert network.positions == {"0": (-121.4, 31.2)}
 
 

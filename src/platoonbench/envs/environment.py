@@ -10,6 +10,7 @@ from platoonbench.world.demand import Demand
 from platoonbench.world.network import Network
 from platoonbench.world.scenario import Scenario
 from platoonbench.world.settings import SPLITS, EnvSettings
+from platoonbench.world.traffic import with_traffic
 
 
 class Environment:
@@ -47,4 +48,5 @@ class Environment:
 
     def _draw(self, stream: int, number: int) -> Scenario:
         trucks = self.settings.trucks
-        return self.demand.draw(trucks, self.settings.last_start, (trucks, stream, number))
+        seed = trucks, stream, number
+        return with_traffic(self.demand.draw(trucks, self.settings.last_start, seed), self.settings, seed)

@@ -32,7 +32,8 @@ class Demand:
         pair_draws, start_draws = (bits >> np.uint64(11)).T / 2.0**53
         pairs = np.searchsorted(self._cumulative, pair_draws * self._cumulative[-1], side="right")
         edges, sizes = self.network.routes(self.origins[pairs], self.destinations[pairs])
-        return Scenario(self.network, (start_draws * (last_start + 1)).astype(np.int64), offsets_of(sizes), edges)
+        starts = (start_draws * (last_start + 1)).astype(np.int64)
+        return Scenario(self.network, starts, offsets_of(sizes), edges, free=np.ones(trucks, bool))
 
     @cached_property
     def _cumulative(self) -> Floats:

@@ -1,28 +1,43 @@
-"""One day's trucks: their routes and start minutes."""
+"""One day's trucks: their routes and start minutes, and the delays that they meet."""
 
 import hashlib
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, fields, replace
 from functools import cached_property
 from itertools import pairwise
 
 import numpy as np
 
-from platoonbench.arrays import Ints, offsets_of
+from platoonbench.arrays import Bools, Ints, offsets_of, read_only
 from platoonbench.world.network import Network
+from platoonbench.world.settings import Rules
 
 
 @dataclass(frozen=True, eq=False)
 class Scenario:
-    """A leg is one truck on one edge. Legs are stored truck by truck, each truck's in route order."""
+    """A leg is one truck on one edge. Legs are stored truck by truck, each truck's in route order.
+
+    Its arrays are read-only, since every method is scored on the same scenario.
+    """
 
     network: Network
-    starts: Ints  # by truck
+    starts: Ints  # by truck, as announced
     offsets: Ints  # truck i has legs offsets[i] up to offsets[i + 1]
-    edges: Ints  # by leg
+    edges: Ints  # by leg: the usual routes
+    budgets: Ints | None = None  # by truck: a smaller budget of its own; see `limits`
+    free: Bools | None = None  # by truck: whether it may leave its route, which must then be the quickest
+    silent: Bools | None = None  # by truck: whether it sends no messages
+    late: Ints | None = None  # by truck: minutes from its announced start to its true one
+    delays: Ints | None = None  # by hour from minute 0, and edge: minutes added to a truck that enters then
+
+    def __post_init__(self) -> None:
+        for part in fields(self)[1:]:
+            if (array := getattr(self, part.name)) is not None:
+                object.__setattr__(self, part.name, read_only(array))
 
     @classmethod
     def from_routes(cls, network: Network, routes: Sequence[Sequence[str]], starts: Sequence[int]) -> "Scenario":
+        """Trucks that keep the given routes of hub ids."""
         edges = [network.edge_number[pair] for route in routes for pair in pairwise(route)]
         return cls(network, np.array(starts), offsets_of([len(route) - 1 for route in routes]), np.array(edges))
 
@@ -32,17 +47,40 @@ class Scenario:
     @cached_property
     def trucks(self) -> Ints:
         """Each leg's truck."""
-        return np.repeat(np.arange(len(self)), np.diff(self.offsets))
+        return read_only(np.repeat(np.arange(len(self)), np.diff(self.offsets)))
 
     @cached_property
     def minutes(self) -> Ints:
-        """Each leg's travel time. The simulator and the planners read it from here alone."""
-        return self.network.minutes[self.edges]
+        """Each leg's travel time at the usual speed, with no delay."""
+        return read_only(self.network.minutes[self.edges])
 
     @cached_property
     def earliest(self) -> Ints:
-        """When each leg starts if its truck never waits."""
-        return self.starts[self.trucks] + self.running_total(self.minutes) - self.minutes
+        """When each leg starts if its truck never waits and meets no delay."""
+        return read_only(self.starts[self.trucks] + self.running_total(self.minutes) - self.minutes)
+
+    @property
+    def origins(self) -> Ints:
+        return self.network.tails[self.edges[self.offsets[:-1]]]
+
+    @property
+    def destinations(self) -> Ints:
+        return self.network.heads[self.edges[self.offsets[1:] - 1]]
+
+    @property
+    def certain(self) -> bool:
+        """Whether every time is as planned."""
+        return self.late is None and self.delays is None
+
+    def as_announced(self) -> "Scenario":
+        """The day as it is known before it begins."""
+        return self if self.certain else replace(self, late=None, delays=None)
+
+    def limits(self, rules: Rules) -> Ints:
+        """Each truck's budget at its start."""
+        if self.budgets is None:
+            return np.full(len(self), rules.w_bound)
+        return np.minimum(self.budgets, rules.w_bound)
 
     def running_total(self, by_leg: Ints) -> Ints:
         """Sums along each truck's route, up to and including each leg."""
@@ -56,8 +94,13 @@ class Scenario:
         return waits
 
     def latest_end(self, budget: int) -> int:
-        """When the last truck arrives if all spend their budget."""
-        return int((self.earliest + self.minutes).max()) + budget
+        """When the last truck arrives if all spend their budget, and meet the worst delays on their routes."""
+        ends = self.earliest + self.minutes
+        if self.late is not None:
+            ends = ends + self.late[self.trucks]
+        if self.delays is not None:
+            ends = ends + self.running_total(self.delays.max(axis=0, initial=0)[self.edges])
+        return int(ends.max()) + budget
 
 
 def checksum(scenarios: Iterable[Scenario]) -> str:
@@ -66,4 +109,10 @@ def checksum(scenarios: Iterable[Scenario]) -> str:
     for scenario in scenarios:
         for part in ([len(scenario)], scenario.starts, scenario.offsets, scenario.edges, scenario.minutes):
             digest.update(np.asarray(part, "<i8").tobytes())
+        unusual = {name: getattr(scenario, name) for name in ("budgets", "silent", "late", "delays")}
+        if scenario.free is None or not scenario.free.all():
+            unusual["free"] = np.zeros(len(scenario)) if scenario.free is None else scenario.free
+        for name, array in unusual.items():
+            if array is not None:
+                digest.update(name.encode() + np.asarray(array, "<i8").tobytes())
     return digest.hexdigest()[:16]

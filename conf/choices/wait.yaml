@@ -1,0 +1,2 @@
+# @package _global_
+# The paper's model: a truck chooses only how long to wait.

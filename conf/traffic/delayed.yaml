@@ -1,0 +1,5 @@
+# @package _global_
+# Roads are slow in half of their hours, and three trucks in ten start late.
+env:
+  delay_rate: 0.5
+  late_rate: 0.3

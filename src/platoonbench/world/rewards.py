@@ -1,0 +1,56 @@
+"""What is earned and paid. Every return, and every reward that a learner trains on, comes from these."""
+
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from platoonbench.arrays import Floats, Ints
+from platoonbench.world.settings import Rules
+
+Amount = Any  # a number, or an array of them
+
+
+class Parts(NamedTuple):
+    """A return, split up. The costs are positive."""
+
+    savings: float
+    waits: float
+    speeds: float
+    detours: float
+
+    @property
+    def total(self) -> float:
+        return self.savings - self.waits - self.speeds - self.detours
+
+
+def equal_share(sizes: Ints) -> Floats:
+    """The part of a follower's saving that each member of a platoon earns [13]."""
+    return (sizes - 1) / sizes
+
+
+def added_share(sizes: Ints) -> Floats:
+    """The part that the team would lose without one member."""
+    return (sizes > 1).astype(float)
+
+
+def saving(rules: Rules, minutes: Amount) -> Amount:
+    """What following saves, for these minutes of road at the usual speed."""
+    return rules.c_u * minutes
+
+
+def waiting_cost(rules: Rules, within: Amount, beyond: Amount) -> Amount:
+    """For minutes of waiting within the budget and beyond it [14]."""
+    return rules.c_w * within + rules.c_bound * beyond
+
+
+def speed_cost(rules: Rules, usual: Amount, minutes: Amount) -> Amount:
+    """For driving in `minutes` an edge that takes `usual`: the driver's time, and fuel by the square of speed.
+
+    The two are weighted so that a lone truck does best at the usual speed.
+    """
+    stretch = minutes / usual
+    return rules.c_w * usual * (stretch - 1 + (np.power(stretch, -2.0) - 1) / 2)
+
+
+def detour_cost(rules: Rules, minutes: Amount) -> Amount:
+    return rules.c_detour * minutes
