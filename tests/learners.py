@@ -1,5 +1,6 @@
 """Short training runs that tests share."""
 
+import pkgutil
 from dataclasses import replace
 from functools import cache
 from pathlib import Path
@@ -7,7 +8,6 @@ from pathlib import Path
 import yaml
 
 from platoonbench.envs.environment import Environment
-from platoonbench.learning.settings import AlgoSettings, TrainSettings
 from platoonbench.learning.training import Training
 from platoonbench.world.settings import EnvSettings
 
@@ -20,7 +20,10 @@ def preset(name):
     return settings.get(name.split("/")[0], settings)
 
 
-ALGOS = {name: preset(f"algo/{name}") for name in ("aqmix", "qmix", "vdn", "iql", "lookahead")}
+ALGOS = {
+    name: {key: value for key, value in preset(f"algo/{name}").items() if key not in ("defaults", "presets")}
+    for name in ("aqmix", "qmix", "vdn", "iql", "lookahead")
+}
 PAPER = preset("train/paper") | {"updates": 1, "batch": 8}
 
 
@@ -33,7 +36,8 @@ def crowded(**changes):
 
 
 def untrained(environment, algo, train, seed=0, device="cpu"):
-    return Training(environment, AlgoSettings(**algo), TrainSettings(**train), seed, device)
+    kind = pkgutil.resolve_name(algo.get("_target_") or preset("algo/_q")["_target_"])
+    return Training(environment, kind(**algo), kind.train_settings(**train), seed, device)
 
 
 def trained(*arguments, **keywords):

@@ -1,3 +1,4 @@
+defaults: [_q, _self_]
 name: iql
 mixer: null
 attention: none

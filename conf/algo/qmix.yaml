@@ -1,2 +1,3 @@
+defaults: [_q, _self_]
 name: qmix
 attention: none

@@ -7,10 +7,5 @@ env:
 train:
   name: smoke
   updates: 20
-  batch: 4
-  buffer: 16
-  new_episodes: 1
-  play_every: 4
-  epsilon_steps: 10
   pick_every: 10
   log_every: 5

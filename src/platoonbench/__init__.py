@@ -7,16 +7,19 @@ import importlib
 from typing import Any
 
 _HOMES = {
-    "AlgoSettings": "learning.settings",
+    "AlgoSettings": "algorithms.catalogue",
+    "Algorithm": "learning.settings",
     "EnvSettings": "world.settings",
     "Environment": "envs.environment",
-    "TrainSettings": "learning.settings",
-    "load_policy": "learning.trained",
+    "Learner": "learning.learner",
+    "Loop": "learning.settings",
+    "TrainSettings": "algorithms.catalogue",
+    "load_policy": "algorithms.catalogue",
     "parallel_env": "envs.parallel",
     "play": "world.simulator",
     "read_trips": "readers.trips",
     "score": "evaluation.scores",
-    "train": "learning.trained",
+    "train": "algorithms.catalogue",
 }
 __all__ = list(_HOMES)
 

@@ -14,7 +14,7 @@ from numpy.typing import NDArray
 
 from platoonbench.errors import InputError
 
-FORMAT = 1  # of run folders, checkpoints, policies and compact scores
+FORMAT = 2  # of run folders, checkpoints, policies and compact scores
 UNFINISHED = ".partial"
 
 

@@ -4,8 +4,8 @@ from learners import ALGOS
 from worlds import load_case
 
 from platoonbench.algorithms.q.episode import play_episodes
+from platoonbench.algorithms.q.settings import AlgoSettings, TrainSettings
 from platoonbench.algorithms.q.update import lambda_returns
-from platoonbench.learning.settings import AlgoSettings, TrainSettings
 
 
 def transitions(name, algo, rules=None, **train):

@@ -6,7 +6,7 @@ import torch
 from learners import ALGOS, PAPER, crowded, trained
 from torch.nn import functional
 
-from platoonbench.learning.settings import ATTENTIONS
+from platoonbench.algorithms.q.settings import ATTENTIONS
 from platoonbench.world.simulator import Simulator, follow
 from platoonbench.world.state import state_at
 

@@ -11,6 +11,7 @@ from commands import QUICK, ROOT, finish, read, results, run, run_folders, start
 from learners import untrained
 
 from platoonbench import Environment, EnvSettings, load_policy, score
+from platoonbench.algorithms.migrations import migrated_config
 from platoonbench.app.store import source
 from platoonbench.errors import InputError
 from platoonbench.files import FORMAT, read_arrays
@@ -187,6 +188,7 @@ def test_a_stored_run_of_format_1_still_opens(tmp_path):
     environment = Environment(EnvSettings(**config["env"]))
     assert score(load_policy(out / "run"), environment)["return"].mean() == pytest.approx(expected[0])
 
+    config = migrated_config(config)
     training = untrained(environment, config["algo"], config["train"])
     training.restore(read_arrays(out / "checkpoint.safetensors", "checkpoint")[0])
     assert next(iter(training)) == 11

@@ -40,7 +40,8 @@ def test_evolution_recovers_from_bad_weights():
 @pytest.mark.parametrize(
     ("algo", "train", "env"),
     [
-        *((ALGOS[name], SHORT, {}) for name in ALGOS),
+        *((ALGOS[name], SHORT, {}) for name in ALGOS if name != "lookahead"),
+        (ALGOS["lookahead"], {key: SHORT[key] for key in ("updates", "pick_every", "log_every")}, {}),
         (ALGOS["aqmix"], SHORT | {"scenarios": "fresh", "epsilon_per": "minute"}, {"observation": "rich"}),
         (ALGOS["aqmix"] | {"shared": False}, SHORT_PAPER, {"hard_budget": False}),
     ],

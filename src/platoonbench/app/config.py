@@ -1,21 +1,29 @@
 """The typed config, and how Hydra's composed one becomes it. Nothing here imports a heavy library."""
 
 import json
+import pkgutil
 import re
-from dataclasses import asdict, dataclass, field, fields, is_dataclass
+from collections.abc import Mapping
+from dataclasses import asdict, dataclass, field, fields, is_dataclass, make_dataclass
 from functools import cache
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import hydra
+from hydra._internal.hydra import Hydra
 from hydra.core.config_store import ConfigStore
+from hydra.core.global_hydra import GlobalHydra
 from omegaconf import MISSING, DictConfig, OmegaConf
 
 from platoonbench import conf
+from platoonbench.app.learners import PARTS, learner_settings, with_defaults
 from platoonbench.errors import require, require_between, require_one_of
 from platoonbench.evaluation.settings import FuelSettings
-from platoonbench.learning.settings import AlgoSettings, TrainSettings
+from platoonbench.learning.settings import DESCRIPTIONS, Algorithm, Loop
 from platoonbench.world.settings import INPUT_FILES, EnvSettings, Rules
+
+if TYPE_CHECKING:
+    from platoonbench.learning.trained import TrainedPolicy
 
 GROUPS = ("env", "algo", "baseline", "train")
 BUILT_IN = Path(conf.__file__).parent / "baseline"
@@ -46,9 +54,9 @@ class WandbSettings:
 class Config:
     task: str = "train"
     env: EnvSettings = field(default_factory=EnvSettings)
-    algo: AlgoSettings = field(default_factory=AlgoSettings)
+    algo: Algorithm = field(default_factory=Algorithm)
     baseline: Any = MISSING
-    train: TrainSettings = field(default_factory=TrainSettings)
+    train: Loop = field(default_factory=Loop)
     wandb: WandbSettings = field(default_factory=WandbSettings)
     fuel: FuelSettings = field(default_factory=FuelSettings)
     seed: int = 0
@@ -85,6 +93,8 @@ class Job:
 
     config: Config
     changes: dict[str, Any]
+    choices: dict[str, str] = field(default_factory=dict)  # the option of each group
+    trusted: list[str] = field(default_factory=list)  # the user's modules and packages, whose code files may name
 
     @property
     def out(self) -> Path:
@@ -94,22 +104,40 @@ class Job:
     def report_folder(self) -> Path:
         return Path(self.config.report).expanduser() if self.config.report else self.out / "report"
 
+    def load_policy(self, source: str | Path | None = None) -> "TrainedPolicy":
+        """By default the one named by `policy=`."""
+        from platoonbench.algorithms.catalogue import load_policy
+
+        return load_policy(source or str(self.config.policy), self.config.allow_other_rules, self.trusted)
+
 
 def register_schema() -> None:
-    ConfigStore.instance().store("schema", Config)
+    """The learner's parts are left open, since their keys are known only once it is chosen."""
+    open_parts = [(part, Any, field(default_factory=lambda: DictConfig({}, flags={"struct": False}))) for part in PARTS]
+    ConfigStore.instance().store("schema", make_dataclass("Schema", open_parts, bases=(Config,)))
+    Hydra.get_sanitized_cfg = _shown  # type: ignore[method-assign, assignment]
+
+
+def _shown(app: Hydra, composed: DictConfig, cfg_type: str) -> DictConfig:
+    """What `--help` and `--cfg` print, in place of Hydra's own choice, which lacks the learner's defaults."""
+    if cfg_type == "hydra":
+        return app.get_sanitized_hydra_cfg(composed)
+    values: Any = OmegaConf.to_container(composed)
+    values = _completed(values, composed.hydra.runtime.choices)
+    return OmegaConf.create({key: value for key, value in values.items() if key != "hydra" or cfg_type == "all"})
 
 
 def config_from(values: dict[str, Any]) -> Config:
-    parts = {part.name: part.type for part in fields(Config) if is_dataclass(part.type)}
-    built = {name: _built(kind, values[name], f"{name}.") for name, kind in parts.items()}
+    parts = {part.name: part.type for part in fields(Config) if is_dataclass(part.type) and part.name not in PARTS}
+    built = {name: _built(kind, values.get(name, {}), f"{name}.") for name, kind in parts.items()}
+    built["algo"], built["train"] = learner_settings(values)
     config: Config = _built(Config, values | built, "")
     return config
 
 
 def job_from(composed: DictConfig, choices: Any) -> Job:
     """`choices` are the options that Hydra chose for the groups."""
-    values = plain(OmegaConf.masked_copy(composed, [str(key) for key in composed if key != "hydra"]))
-    config = config_from(values)
+    config = config_from(_resolved(composed, choices))
     for key in INPUT_FILES:
         if path := getattr(config.env, key):
             require(Path(path).is_file(), f"env.{key}: there is no file {path}.")
@@ -122,25 +150,60 @@ def job_from(composed: DictConfig, choices: Any) -> Job:
     if (BUILT_IN / f"{config.baseline['name']}.yaml").exists():
         taken = preset(f"baseline={config.baseline['name']}")["baseline"]["_target_"] != config.baseline["_target_"]
         require(not taken, f"baseline.name={config.baseline['name']} is a built-in baseline's. Choose another name.")
-    presets = preset(*(f"{group}={choices[group]}" for group in GROUPS))
+    options = {group: choices[group] for group in GROUPS}
+    changes = _changes(config, options)
+    for key in config.algo.unused(config.train):
+        require(key not in changes, f"{key} has no effect on algo={config.algo.name} with these settings. Drop it.")
+    return Job(config, changes, options, _users_code(config))
+
+
+def _changes(config: Config, options: dict[str, str]) -> dict[str, Any]:
+    values, presets = asdict(config), preset(*(f"{group}={option}" for group, option in options.items()))
     changes = {
         f"{group}.{key}": value
-        for group in GROUPS
-        for key, value in values[group].items()
-        if presets[group].get(key) != value and key != "name"
+        for group in ("env", "algo", "baseline", "train")
+        for key, value in json.loads(json.dumps(values[group], default=str)).items()
+        if presets[group].get(key) != value and key not in ("name", *DESCRIPTIONS)
     }
-    return Job(config, ({} if config.train.name == "fast" else {"train": config.train.name}) | changes)
+    return ({} if config.train.name == Loop.name else {"train": config.train.name}) | changes
+
+
+def _users_code(config: Config) -> list[str]:
+    """What lies in the folder given with `--config-dir`, and the package of the chosen learner."""
+    sources = GlobalHydra.instance().config_loader().get_sources()
+    folders = [source.path for source in sources if source.provider == "command-line"]
+    names = {module.name for module in pkgutil.iter_modules(folders)} | {config.algo._target_.partition(".")[0]}
+    return sorted(names - {"platoonbench"})
 
 
 def preset(*choices: str) -> dict[str, Any]:
     """The config that these group choices give with nothing else set."""
-    values: dict[str, Any] = json.loads(_composed(choices))
+    values: dict[str, Any] = json.loads(_preset(choices))
     return values
 
 
 @cache
-def _composed(choices: tuple[str, ...]) -> str:
-    return json.dumps(plain(hydra.compose("config", list(choices))))
+def _preset(choices: tuple[str, ...]) -> str:
+    composed = hydra.compose("config", list(choices), return_hydra_config=True)
+    return json.dumps(_resolved(composed, composed.hydra.runtime.choices), default=str)
+
+
+def _resolved(composed: DictConfig, choices: Mapping[str, Any]) -> Any:
+    """Every key with its value. The learner's keys are added first, so that interpolations can name them."""
+    job = OmegaConf.masked_copy(composed, [str(key) for key in composed if key != "hydra"])
+    completed = _completed({part: OmegaConf.to_container(job[part]) for part in PARTS}, choices)
+    for part in PARTS:
+        job[part] = completed[part]
+    return plain(job)
+
+
+def _completed(values: dict[str, Any], choices: Mapping[str, Any]) -> dict[str, Any]:
+    """With all of the learner's keys. An algo's config without a `_target_` is a variant of the default one."""
+    if "_target_" not in values["algo"]:
+        default = plain(hydra.compose("config").algo)
+        presets = default["presets"] | values["algo"].get("presets", {})
+        values = values | {"algo": values["algo"] | {"_target_": default["_target_"], "presets": presets}}
+    return with_defaults(values, choices)
 
 
 def plain(config: DictConfig) -> Any:

@@ -13,11 +13,11 @@ from hydra.core.override_parser.overrides_parser import OverridesParser
 from hydra.experimental.callback import Callback
 from omegaconf import DictConfig
 
-from platoonbench.algorithms.q.memory import Size
 from platoonbench.app import machine
 from platoonbench.app.config import Job, config_from, job_from, preset
 from platoonbench.app.failures import short_errors
 from platoonbench.errors import require
+from platoonbench.learning.memory import Size
 
 
 class Launch:
@@ -43,7 +43,7 @@ class Launch:
             self.workers = _workers_that_fit(jobs, self.workers)
         else:  # the nodes may differ from this machine, so each job checks its own
             for job in training:
-                unclear = job.config.device == "auto" and job.config.train.rows == "minutes"
+                unclear = job.config.device == "auto" and job.config.algo.wants_gpu(job.config.train)
                 require(not unclear, "On Slurm, say where this config trains: set device=cpu or device=cuda.")
         self.jobs += jobs
         if training:

@@ -12,9 +12,9 @@ from pathlib import Path
 
 import psutil
 
-from platoonbench.algorithms.q.memory import Size, memory_needs
 from platoonbench.app.config import Config
 from platoonbench.errors import require
+from platoonbench.learning.memory import Size, memory_to_play
 
 LIBRARIES = ("platoonbench", "torch", "numba", "numpy", "scipy", "networkx", "hydra-core", "wandb")
 CONTAINER_LIMITS = ("/sys/fs/cgroup/memory.max", "/sys/fs/cgroup/memory/memory.limit_in_bytes")
@@ -33,9 +33,9 @@ def memory() -> float:
 
 def check_memory(config: Config, size: Size) -> float:
     """The bytes that the job needs. Refuses a run that cannot fit."""
-    needs = memory_needs(config.env, config.algo, config.train, size)
-    if config.task != "train":
-        needs = {keys: amount for keys, amount in needs.items() if not keys or keys.startswith("env.")}
+    needs = memory_to_play(config.env, size)
+    if config.task == "train":
+        needs |= config.algo.memory(config.env, config.train, size)
     total = sum(needs.values())
     require(
         total <= memory(),
@@ -46,16 +46,14 @@ def check_memory(config: Config, size: Size) -> float:
 
 
 def device_of(config: Config) -> str:
-    """`auto` takes a GPU only for dense updates: sparse ones last milliseconds, less than their kernel launches."""
-    heavy = config.algo.learner == "q" and config.algo.shared and config.train.rows == "minutes"
     if config.device != "auto":
         return config.device
-    return "cuda" if heavy and _has_gpu() else "cpu"
+    return "cuda" if config.algo.wants_gpu(config.train) and _has_gpu() else "cpu"
 
 
 def check_device(config: Config) -> None:
     if config.device == "cuda":
-        require(config.algo.learner == "q", f"algo={config.algo.name} runs on the CPU only; drop device=cuda.")
+        require("cuda" in config.algo.devices, f"algo={config.algo.name} runs on the CPU only; drop device=cuda.")
         require(_has_gpu(), "device=cuda, but torch finds no CUDA device.")
 
 

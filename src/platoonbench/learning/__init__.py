@@ -1,1 +1,1 @@
-"""Learners, and the policies that they produce."""
+"""What all learners share: their protocol and settings, the training loop, and policy files."""

@@ -1,99 +1,70 @@
-"""What is learned and how, with the defaults of `algo=aqmix train=fast`."""
+"""The dataclasses that a learner's own settings extend. Nothing here imports a heavy library."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
+from typing import TYPE_CHECKING, Any, ClassVar
 
-from platoonbench.errors import require, require_between, require_one_of, require_positive
+from platoonbench.errors import InputError, require_between, require_one_of
+from platoonbench.learning.memory import Size
+from platoonbench.world.settings import EnvSettings
 
-SUM_MIXER = "platoonbench.algorithms.q.mixers.SumMixer"
-HYPER_MIXER = "platoonbench.algorithms.q.mixers.HyperMixer"
-ATTENTIONS = ("none", "truck", "flat", "se", "segment")
+if TYPE_CHECKING:
+    from platoonbench.learning.learner import Learner
 
-
-@dataclass
-class AlgoSettings:
-    name: str = "aqmix"
-    learner: str = "q"  # `q` learns action values; `lookahead` tunes a hub-local plan by evolution strategies
-    mixer: str | None = HYPER_MIXER  # the import path of a class; without one, trucks learn independently
-    attention: str = "truck"
-    reward: str = "team"  # without a mixer also `own`, or `contribution` to the team
-    shared: bool = True  # one agent network for all trucks, or one each
-    hidden: int = 64  # units of the agent's GRU
-    mixer_width: int = 32
-
-    def __post_init__(self) -> None:
-        require_one_of("algo.learner", self.learner, "q", "lookahead")
-        require_one_of("algo.attention", self.attention, *ATTENTIONS)
-        require_one_of("algo.reward", self.reward, "team", "own", "contribution")
-        require(self.reward == "team" or not self.mixer, "With a mixer, algo.reward must be team.")
-        require(
-            self.attention == "none" or self.mixer not in (None, SUM_MIXER),
-            f"algo.attention must be none for algo={self.name}, which has no mixing network.",
-        )
-        require(self.learner == "q" or not self.mixer, "algo.learner=lookahead takes no algo.mixer.")
-        require_between("algo.hidden", self.hidden, 16, 1024)
-        require(self.hidden % 16 == 0, f"algo.hidden must be a multiple of 16, not {self.hidden}.")
-        require_between("algo.mixer_width", self.mixer_width, 1, 1024)
+DESCRIPTIONS = ("title", "sees")  # keys of a method's config that are for reports, and change no result
 
 
 @dataclass
-class TrainSettings:
+class Loop:
+    """The `train.*` keys that every learner has."""
+
     name: str = "fast"
     updates: int = 500
-    batch: int = 8  # episodes in an update
-    buffer: int = 1024  # episodes kept
-    new_episodes: int = 2  # played for each update
-    play_every: int = 16  # updates; their episodes are played together, which is faster
-    scenarios: str = "train"  # or `fresh`: never the same one twice
-
-    rows: str = "choices"  # trucks with a choice, or with `minutes` every truck under way
-    credit: str = "edge"  # mix and credit the trucks about to take one edge, or all trucks over the `day`
-    pay: str = "route"  # savings each `minute`; an edge's at `departure`; or then those of the shared `route`
-    reward_scale: float = 0.01
-    gamma: float = 0.98  # for each minute
-    td_lambda: float = 0.5
-    action_gap: float = 0.7  # advantage learning: the share of an action's shortfall taken off its target
-    double_q: bool = True
-    target_every: int = 4  # updates
-
-    explore: str = "queue"  # trucks at one edge explore together, over whole waits; or each alone, each `minute`
-    solo_share: float = 0.45  # with `queue`: how often a truck also strays alone, relative to epsilon
-    epsilon_start: float = 1.0
-    epsilon_end: float = 0.05
-    epsilon_steps: int = 150  # to get from start to end
-    epsilon_per: str = "update"  # what a step is; or `minute`
-
-    optimiser: str = "adam"  # or `rmsprop`
-    learning_rate: float = 2e-3
-    mixer_rate: float = 0.1  # the mixer's learning rate, as a share of the agents'
-    cosine_decay: bool = True
-    gradient_norm: float = 10.0
-    hyper_width: int = 32  # of the hypernetworks' hidden layer; with 0 they have one layer
-    start_as_sum: bool = True  # start the mixer near the plain sum, or at random
-
-    search_noise: float = 0.2  # `lookahead` only: the spread of tried weights
-    search_rate: float = 0.03  # `lookahead` only: its learning rate
-
+    scenarios: str = "train"  # the days to learn from; or `fresh`: never the same one twice
     pick_every: int = 25  # updates between scores on validation, whose best is kept; 0 keeps the last
     log_every: int = 25  # updates between points of the curve; it never changes the weights
 
     def __post_init__(self) -> None:
-        for key in ("updates", "batch", "new_episodes", "play_every", "target_every", "epsilon_steps", "log_every"):
-            require_between(f"train.{key}", getattr(self, key), 1)
-        for key in ("reward_scale", "learning_rate", "mixer_rate", "gradient_norm", "search_noise", "search_rate"):
-            require_positive(f"train.{key}", getattr(self, key))
-        for key in ("gamma", "td_lambda", "action_gap", "solo_share", "epsilon_start", "epsilon_end"):
-            require_between(f"train.{key}", getattr(self, key), 0, 1)
-        require(self.buffer >= self.batch, f"train.buffer must hold at least train.batch={self.batch} episodes.")
-        require_between("train.hyper_width", self.hyper_width, 0, 4096)
-        require_between("train.pick_every", self.pick_every, 0)
+        require_between("train.updates", self.updates, 1)
         require_one_of("train.scenarios", self.scenarios, "train", "fresh")
-        require_one_of("train.rows", self.rows, "choices", "minutes")
-        require_one_of("train.pay", self.pay, "route", "departure", "minute")
-        require_one_of("train.credit", self.credit, "edge", "day")
-        require(
-            self.credit == "edge" or self.pay != "route",
-            "train.credit=day would count train.pay=route's later edges twice. Set train.pay=departure too.",
-        )
-        require_one_of("train.explore", self.explore, "queue", "minute")
-        require_one_of("train.epsilon_per", self.epsilon_per, "update", "minute")
-        require_one_of("train.optimiser", self.optimiser, "adam", "rmsprop")
+        require_between("train.pick_every", self.pick_every, 0)
+        require_between("train.log_every", self.log_every, 1)
+
+
+@dataclass
+class Algorithm:
+    """The `algo.*` keys. Subclass it with fields of your own, and write `learner_class`; the rest is optional.
+
+    Each `train` below is an instance of `train_settings`.
+    """
+
+    train_settings: ClassVar[type[Loop]] = Loop  # or a subclass, with other defaults or more keys
+    devices: ClassVar[tuple[str, ...]] = ("cpu",)  # add `cuda` if the learner heeds its `device`
+
+    name: str = "learner"
+    _target_: str = field(default="", kw_only=True)  # the subclass's import path
+    title: str | None = field(default=None, kw_only=True)  # its name in tables and figures
+    sees: str | None = field(default=None, kw_only=True)  # what its policy knows, in a few words
+
+    def learner_class(self) -> "type[Learner[Any, Any]]":
+        """Import it here if it needs torch, so that checking a config stays quick."""
+        raise InputError(f"{type(self).__name__} needs a `learner_class` method, which returns its Learner.")
+
+    def unused(self, train: Any) -> list[str]:
+        """The keys that have no effect beside the other settings. Setting one is refused."""
+        return []
+
+    def named_code(self) -> dict[str, str]:
+        """The import paths among the settings, by key. The code that they name is part of a run's identity."""
+        return {}
+
+    def variant(self, train: Any) -> str:
+        """How these settings depart from the method whose name they bear. Reports show it beside each score."""
+        return ""
+
+    def wants_gpu(self, train: Any) -> bool:
+        """Whether `device=auto` takes a GPU where there is one."""
+        return False
+
+    def memory(self, env: EnvSettings, train: Any, size: Size) -> dict[str, float]:
+        """The bytes that training needs, by the keys that would lower them."""
+        return {}

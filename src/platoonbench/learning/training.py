@@ -6,24 +6,32 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from platoonbench.arrays import Floats
 from platoonbench.envs.environment import Environment
-from platoonbench.errors import require_between
-from platoonbench.learning.learner import UPDATE_STREAM, Learner, State, part_of, prefixed
-from platoonbench.learning.settings import AlgoSettings, TrainSettings
+from platoonbench.errors import require, require_between
+from platoonbench.learning.learner import UPDATE_STREAM, State, part_of, prefixed
+from platoonbench.learning.seeding import seeded
+from platoonbench.learning.settings import Algorithm, Loop
 from platoonbench.world.simulator import play
 
 
 class Training:
+    """One seed of one learner. Iterate over it to train; `best` then holds the weights that were picked."""
+
     def __init__(
-        self, environment: Environment, algo: AlgoSettings, train: TrainSettings, seed: int = 0, device: str = "cpu"
+        self, environment: Environment, algo: Algorithm, train: Loop, seed: int = 0, device: str = "cpu"
     ) -> None:
         require_between("seed", seed, 0, 2**32 - 1)
+        require(
+            type(train) is algo.train_settings,
+            f"{type(algo).__name__} trains with a {algo.train_settings.__name__}, not a {type(train).__name__}.",
+        )
         self.environment, self.algo, self.train, self.seed = environment, algo, train, seed
-        self.learner = _learner_class(algo)(environment, algo, train, seed, device)
+        learner_class = algo.learner_class()
+        with seeded(seed):
+            self.learner = learner_class(environment, algo, train, seed, device)
         self.update = 0
         self.curve: list[dict[str, float]] = []
-        self.best, self.best_return, self.best_update = self.learner.weights(), -math.inf, 0
+        self.best, self.best_return, self.best_update = self._weights(), -math.inf, 0
 
     def __iter__(self) -> Iterator[int]:
         """Train to the end, yielding after each update."""
@@ -31,8 +39,7 @@ class Training:
         if not self.curve:
             self._log({})
         while self.update < train.updates:
-            rng = np.random.default_rng((self.seed, UPDATE_STREAM, self.update))
-            measured = self.learner.learn(self.update, rng)
+            measured = self._learn()
             self.update += 1
             last = self.update == train.updates
             if last or (train.pick_every and self.update % train.pick_every == 0):
@@ -41,39 +48,47 @@ class Training:
                 self._log(measured)
             yield self.update
 
-    def _mean_return(self, weights: dict[str, Floats], split: str) -> float:
-        schedules = play(self.learner.policy(weights), self.environment.scenarios(split), self.environment.settings)
+    def _learn(self) -> dict[str, float]:
+        stream = np.random.SeedSequence((self.seed, UPDATE_STREAM, self.update))
+        with seeded(int(stream.generate_state(1)[0])):
+            measured = self.learner.learn(self.update, np.random.default_rng(stream))
+        return {name: float(value) for name, value in (measured or {}).items()}
+
+    def _weights(self) -> State:
+        """A copy, since later updates may change the learner's own arrays in place."""
+        weights = {name: np.array(weight, order="C") for name, weight in self.learner.weights().items()}
+        for name, weight in weights.items():
+            if not np.isfinite(weight).all():
+                raise FloatingPointError(f"the weights `{name}` are not finite")
+        return weights
+
+    def _mean_return(self, weights: State, split: str) -> float:
+        with seeded(self.seed):
+            schedules = play(self.learner.policy(weights), self.environment.scenarios(split), self.environment.settings)
         return float(np.mean([schedule.total_return for schedule in schedules]))
 
     def _pick(self) -> float:
-        weights = self.learner.weights()
+        weights = self._weights()
         score = self._mean_return(weights, "validation")
         if score >= self.best_return:
             self.best, self.best_return, self.best_update = weights, score, self.update
         return score
 
     def _log(self, measured: dict[str, float]) -> None:
-        self.curve.append(
-            {"update": self.update, "return": self._mean_return(self.learner.weights(), "train"), **measured}
-        )
+        point = {"update": self.update, "return": self._mean_return(self._weights(), "train")}
+        experience = {"days": self.learner.days, "decisions": self.learner.decisions}
+        self.curve.append(point | experience | measured)
 
     def state(self) -> State:
         progress = json.dumps([self.update, self.curve, self.best_return, self.best_update])
         state = prefixed("learner", self.learner.state()) | prefixed("best", self.best)
-        return state | {"progress": np.frombuffer(progress.encode(), np.uint8)}
+        state["progress"] = np.frombuffer(progress.encode(), np.uint8)
+        state["experience"] = np.array([self.learner.days, self.learner.decisions])
+        return {name: np.asarray(array, order="C") for name, array in state.items()}
 
     def restore(self, state: State) -> None:
         self.update, self.curve, self.best_return, self.best_update = json.loads(state["progress"].tobytes())
         self.best = part_of("best", state)
         self.learner.restore(part_of("learner", state))
-
-
-def _learner_class(algo: AlgoSettings) -> type[Learner]:
-    # Imported here so that `lookahead` never waits for torch.
-    if algo.learner == "lookahead":
-        from platoonbench.algorithms.lookahead.evolution import EvolutionLearner
-
-        return EvolutionLearner
-    from platoonbench.algorithms.q.learner import QLearner
-
-    return QLearner
+        uncounted = np.full(2, np.nan)  # in a checkpoint of format 1
+        self.learner.days, self.learner.decisions = state.get("experience", uncounted).tolist()

@@ -3,15 +3,17 @@
 import numpy as np
 
 from platoonbench.algorithms.lookahead.policy import WEIGHTS, LookaheadPolicy
+from platoonbench.algorithms.lookahead.settings import LookaheadSettings, SearchSettings
 from platoonbench.arrays import Floats
 from platoonbench.learning.learner import Learner, State
-from platoonbench.world.simulator import play
 
 MOMENTUM, SCALE_MEMORY = 0.8, 0.95
 
 
-class EvolutionLearner(Learner):
+class EvolutionLearner(Learner[LookaheadSettings, SearchSettings]):
     """An update plays `train.batch` days twice each, with the weights moved in opposite random directions."""
+
+    policy_class = LookaheadPolicy
 
     def set_up(self, device: str) -> None:
         self.terms, self.velocity, self.scale = np.zeros((1, WEIGHTS)), np.zeros(WEIGHTS), np.zeros(1)
@@ -19,22 +21,20 @@ class EvolutionLearner(Learner):
     def weights(self) -> dict[str, Floats]:
         return {"terms": self.terms.copy()}
 
-    def policy(self, weights: dict[str, Floats]) -> LookaheadPolicy:
-        return LookaheadPolicy(weights)
-
     def learn(self, update: int, rng: np.random.Generator) -> dict[str, float]:
         train = self.train
         days = [self.scenario(update * train.batch + pair) for pair in range(train.batch)]
         directions = rng.standard_normal((train.batch, WEIGHTS))
         tried = self.terms + train.search_noise * np.concatenate((directions, -directions))
-        schedules = play(self.policy({"terms": tried}), days + days, self.environment.settings)
+        schedules = self.play(self.policy({"terms": tried}), days + days)
         gains = np.subtract(*np.split(np.array([schedule.total_return for schedule in schedules]), 2))
 
         # As in Adam, but with one scale for all weights, since their noise has one source.
         gradient = gains @ directions / train.batch
         self.velocity += (1 - MOMENTUM) * (gradient - self.velocity)
         self.scale += max(1 - SCALE_MEMORY, 1 / (update + 1)) * (np.mean(gradient**2) - self.scale)
-        self.terms += train.search_rate * self.decay(update) * self.velocity / np.sqrt(self.scale + 1e-12)
+        decay = self.cosine_decay(update) if train.cosine_decay else 1.0
+        self.terms += train.search_rate * decay * self.velocity / np.sqrt(self.scale + 1e-12)
         return {"gradient_norm": float(np.linalg.norm(gradient))}
 
     def state(self) -> State:

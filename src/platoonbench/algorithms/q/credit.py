@@ -11,8 +11,8 @@ from typing import NamedTuple
 
 import numpy as np
 
+from platoonbench.algorithms.q.settings import AlgoSettings, TrainSettings
 from platoonbench.arrays import Bools, Floats, Ints, compiled
-from platoonbench.learning.settings import AlgoSettings, TrainSettings
 from platoonbench.world.schedule import Payments, Schedule, equal_share
 
 

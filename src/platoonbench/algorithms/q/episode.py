@@ -9,8 +9,8 @@ import numpy as np
 from platoonbench.algorithms.q.credit import Transitions, credit
 from platoonbench.algorithms.q.kernels.histories import distinct_rows
 from platoonbench.algorithms.q.policy import inputs_of
+from platoonbench.algorithms.q.settings import AlgoSettings, TrainSettings
 from platoonbench.arrays import Bools, Floats, Ints, compiled, offsets_of
-from platoonbench.learning.settings import AlgoSettings, TrainSettings
 from platoonbench.world.protocols import DEPART, TRAVEL, WAIT
 from platoonbench.world.scenario import Scenario
 from platoonbench.world.schedule import Schedule

@@ -4,8 +4,8 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from platoonbench.algorithms.q.settings import TrainSettings
 from platoonbench.arrays import Bools, Floats, Ints, compiled
-from platoonbench.learning.settings import TrainSettings
 from platoonbench.world.protocols import Policy
 from platoonbench.world.simulator import Simulator
 

@@ -4,7 +4,6 @@ import pkgutil
 from typing import Any
 
 import numpy as np
-import torch
 from torch import nn
 
 from platoonbench.algorithms.q.agent import Agent
@@ -13,22 +12,24 @@ from platoonbench.algorithms.q.exploration import Explorer, epsilon_at
 from platoonbench.algorithms.q.kernels.tensors import array_of, one_thread
 from platoonbench.algorithms.q.mixers import Shape
 from platoonbench.algorithms.q.policy import QPolicy
+from platoonbench.algorithms.q.settings import AlgoSettings, TrainSettings
 from platoonbench.algorithms.q.update import QUpdate
 from platoonbench.arrays import Floats, offsets_of
 from platoonbench.errors import InputError
-from platoonbench.learning.learner import Learner, State, part_of, prefixed
+from platoonbench.learning.learner import Learner, State, choices_among, part_of, prefixed
+from platoonbench.learning.tensors import arrays_of, load_arrays
 from platoonbench.world.observation import width_of
 from platoonbench.world.protocols import ACTIONS
 
 
-class QLearner(Learner):
+class QLearner(Learner[AlgoSettings, TrainSettings]):
+    policy_class = QPolicy
+
     def set_up(self, device: str) -> None:
         rules = self.environment.settings
         inputs = width_of(rules.observation, rules) + len(ACTIONS)
-        with torch.random.fork_rng(devices=[]):
-            torch.default_generator.manual_seed(self.seed)
-            agent = Agent(inputs, self.algo.hidden, 1 if self.algo.shared else rules.trucks)
-            self.q_update = QUpdate(agent, self._mixer(), self.train, device)
+        agent = Agent(inputs, self.algo.hidden, 1 if self.algo.shared else rules.trucks)
+        self.q_update = QUpdate(agent, self._mixer(), self.train, device)
         self.replay: list[Episode] = []
         self.played = 0
 
@@ -50,16 +51,17 @@ class QLearner(Learner):
     def weight_count(self) -> int:
         return sum(weight.numel() for weight in self.q_update.online.parameters())
 
-    def policy(self, weights: dict[str, Floats]) -> QPolicy:
-        return QPolicy(weights, self.environment.settings.observation, self.train.rows == "minutes")
+    def policy_options(self) -> dict[str, Any]:
+        return {"observation": self.environment.settings.observation, "every_minute": self.train.rows == "minutes"}
 
     def learn(self, update: int, rng: np.random.Generator) -> dict[str, float]:
         train = self.train
         if update % train.play_every == 0:
             self._play(max(train.new_episodes * train.play_every, train.batch - len(self.replay)), update, rng)
         sample = [self.replay[index] for index in rng.choice(len(self.replay), train.batch, replace=False)]
+        decay = self.cosine_decay(update) if train.cosine_decay else 1.0
         with one_thread():
-            measured = self.q_update(sample, train.learning_rate * self.decay(update))
+            measured = self.q_update(sample, train.learning_rate * decay)
         if (update + 1) % train.target_every == 0:
             self.q_update.copy_to_target()
             for episode in self.replay:
@@ -72,17 +74,17 @@ class QLearner(Learner):
         policy = self.policy(self.weights())
         policy.reset(self.environment.network, rules, [rules.trucks] * count)
         explorer = Explorer(policy, self.train, update, numbers, rng)
-        self.replay += play_episodes(list(map(self.scenario, numbers)), rules, self.algo, self.train, explorer)
+        episodes = play_episodes(list(map(self.scenario, numbers)), rules, self.algo, self.train, explorer)
+        self.days += count
+        self.decisions += sum(choices_among(episode.legal) for episode in episodes)
+        self.replay += episodes
         del self.replay[: -self.train.buffer]
         self.played += count
 
     def state(self) -> State:
         """The replay is stored as its waits alone, and played again on loading."""
         learned = self.q_update
-        state = prefixed("online", _arrays(learned.online.state_dict()))
-        state |= prefixed("target", _arrays(learned.target.state_dict()))
-        for number, moments in learned.optimiser.state_dict()["state"].items():
-            state |= prefixed(f"optimiser.{number}", _arrays(moments))
+        state = arrays_of(online=learned.online, target=learned.target, optimiser=learned.optimiser)
         waits = np.concatenate([episode.waits for episode in self.replay])
         state |= {"played": np.array([self.played]), "waits": waits.astype(np.min_scalar_type(waits.max()))}
         kept = {str(index): episode.targets for index, episode in enumerate(self.replay) if episode.targets is not None}
@@ -90,11 +92,7 @@ class QLearner(Learner):
 
     def restore(self, state: State) -> None:
         learned = self.q_update
-        learned.online.load_state_dict(_tensors(part_of("online", state)))
-        learned.target.load_state_dict(_tensors(part_of("target", state)))
-        numbers = {int(key.split(".")[0]) for key in part_of("optimiser", state)}
-        moments = {number: _tensors(part_of(f"optimiser.{number}", state)) for number in numbers}
-        learned.optimiser.load_state_dict(learned.optimiser.state_dict() | {"state": moments})
+        load_arrays(state, online=learned.online, target=learned.target, optimiser=learned.optimiser)
 
         self.played, self.replay = int(state["played"][0]), []
         scenarios = list(map(self.scenario, range(self.played)[-self.train.buffer :]))
@@ -110,11 +108,3 @@ class QLearner(Learner):
             )
         for index, targets in part_of("targets", state).items():
             self.replay[int(index)].targets = targets
-
-
-def _arrays(tensors: dict[str, Any]) -> State:
-    return {name: array_of(tensor).copy() for name, tensor in tensors.items()}
-
-
-def _tensors(arrays: State) -> dict[str, torch.Tensor]:
-    return {name: torch.tensor(array) for name, array in arrays.items()}

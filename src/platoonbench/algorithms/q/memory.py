@@ -1,34 +1,16 @@
-"""Roughly how much memory a training run needs, known before it starts."""
+"""Roughly how much memory a Q-learner needs, known before it starts."""
 
-from typing import NamedTuple
+from platoonbench.algorithms.q.settings import HYPER_MIXER, AlgoSettings, TrainSettings
+from platoonbench.learning.memory import Size, memory_to_play
+from platoonbench.world.settings import EnvSettings
 
-from platoonbench.learning.settings import HYPER_MIXER, AlgoSettings, TrainSettings
-from platoonbench.world.settings import SPLITS, EnvSettings
-
-LIBRARIES = 600e6
 WEIGHT = 4 * 8  # bytes: itself, its target, its gradient, the optimiser's two moments, and checkpoint copies
-
-
-class Size(NamedTuple):
-    """The defaults are the least that any network can have."""
-
-    edges: int = 1
-    legs: float = 1  # in a mean trip
-    minutes: float = 1  # of a mean trip
 
 
 def memory_needs(env: EnvSettings, algo: AlgoSettings, train: TrainSettings, size: Size) -> dict[str, float]:
     """Bytes, by the keys that would lower them."""
-    legs, sets = env.trucks * size.legs, [env.count(split) for split in SPLITS]
-    at_once = max(*sets, 2 * train.batch, train.new_episodes * train.play_every)
-    needs = {
-        "": LIBRARIES,
-        "env.trucks or the env.*_scenarios counts": legs * (48 * sum(sets) + 120 * at_once),
-        "env.horizon": 4.0 * env.horizon * at_once,
-    }
-    if algo.learner != "q":
-        return needs
-
+    needs = memory_to_play(env, size, days=max(2 * train.batch, train.new_episodes * train.play_every))
+    legs = env.trucks * size.legs
     rows = env.trucks * size.minutes if train.rows == "minutes" else legs + env.trucks * env.w_bound / 2
     state, width = size.edges * env.alpha, algo.mixer_width
     episodes = min(train.buffer, train.batch + train.new_episodes * (train.updates + train.play_every))

@@ -10,8 +10,8 @@ from torch import Tensor, nn
 
 from platoonbench.algorithms.q.attention import LinearAttention, SqueezeExcite
 from platoonbench.algorithms.q.kernels.tensors import uniform
+from platoonbench.algorithms.q.settings import AlgoSettings, TrainSettings
 from platoonbench.algorithms.q.steps import Steps
-from platoonbench.learning.settings import AlgoSettings, TrainSettings
 
 
 class Shape(NamedTuple):

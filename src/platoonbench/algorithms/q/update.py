@@ -12,8 +12,8 @@ from platoonbench.algorithms.q.agent import Agent
 from platoonbench.algorithms.q.batch import Batch
 from platoonbench.algorithms.q.episode import Episode
 from platoonbench.algorithms.q.kernels.tensors import array_of
+from platoonbench.algorithms.q.settings import TrainSettings
 from platoonbench.arrays import Bools, Floats, compiled, offsets_of
-from platoonbench.learning.settings import TrainSettings
 
 
 class Networks(nn.Module):

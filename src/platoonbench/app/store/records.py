@@ -9,7 +9,6 @@ from typing import Any
 
 import numpy as np
 
-from platoonbench.algorithms.q.memory import Size
 from platoonbench.app import machine
 from platoonbench.app.config import Config, Job
 from platoonbench.app.store import source
@@ -17,6 +16,7 @@ from platoonbench.app.store.folders import Folder
 from platoonbench.envs.environment import Environment
 from platoonbench.evaluation.study import label_of
 from platoonbench.files import arrays_digest, digest
+from platoonbench.learning.memory import Size
 from platoonbench.world.scenario import checksum
 from platoonbench.world.settings import INPUT_FILES, EnvSettings, Rules
 
@@ -63,7 +63,8 @@ def arena_of(job: Job) -> dict[str, Any]:
 def training_folder(job: Job) -> Folder:
     """Neither the baseline nor how often a run logs or saves is part of its identity."""
     config = job.config
-    mixer = config.algo.mixer and source.named_code("algo.mixer", config.algo.mixer)
+    named = {"algo._target_": config.algo._target_} | config.algo.named_code()
+    code = [source.named_code(key, path) for key, path in named.items()]
     recipe = asdict(config.algo), asdict(config.train) | {"log_every": None}, machine.device_of(config)
     changes = {
         key: value
@@ -71,7 +72,7 @@ def training_folder(job: Job) -> Folder:
         if key.startswith(("algo.", "train")) and key != "train.log_every"
     }
     validation = _checksum(environment_of(config), "validation")
-    parts = recipe, validation, source.learning_code(), mixer
+    parts = recipe, validation, source.learning_code(), code, source.named_files(list(recipe[:2]))
     folder = _folder(job, "runs", config.algo.name, changes, config.seed, parts, ignores=())
     if config.label:
         folder.record["changes"] = {"label": config.label}

@@ -5,13 +5,13 @@ from dataclasses import replace
 from platoonbench.app.config import Job, preset
 from platoonbench.app.store.records import evaluation_folder
 from platoonbench.app.store.scoring import finish_with_baselines, scored_baselines
-from platoonbench.learning.trained import LEARNED_UNDER, TrainedPolicy, load_policy
+from platoonbench.learning.trained import LEARNED_UNDER, TrainedPolicy
 from platoonbench.world.settings import EnvSettings
 
 
 def run(job: Job) -> None:
     if job.config.policy:
-        _evaluate(job, load_policy(job.config.policy, job.config.allow_other_rules))
+        _evaluate(job, job.load_policy())
     else:
         scored_baselines(job)
 
@@ -26,7 +26,7 @@ def _elsewhere(job: Job, env: str) -> Job:
     smoke = ["train=smoke"] if job.config.train.name == "smoke" else []
     settings = EnvSettings(**preset(f"env={env}", *smoke)["env"] | rules)
     kept = {key: value for key, value in job.changes.items() if not key.startswith("env.") or key[4:] in rules}
-    return Job(replace(job.config, env=settings), kept)
+    return replace(job, config=replace(job.config, env=settings), changes=kept)
 
 
 def _evaluate(job: Job, policy: TrainedPolicy) -> None:

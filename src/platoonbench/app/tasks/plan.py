@@ -6,14 +6,13 @@ from pathlib import Path
 
 import numpy as np
 
-from platoonbench.app.config import Config, Job
+from platoonbench.app.config import Job
 from platoonbench.app.store.folders import RECORD
 from platoonbench.app.store.records import environment_of
 from platoonbench.app.store.scoring import build_baseline
 from platoonbench.app.store.tracking import log_files
 from platoonbench.errors import require
 from platoonbench.files import write_json, write_whole
-from platoonbench.learning.trained import load_policy
 from platoonbench.readers.trips import Timetable, read_trips
 from platoonbench.reporting.plan import schedule_csv, summarise, summary_text
 from platoonbench.world.protocols import Method
@@ -29,7 +28,7 @@ def run(job: Job) -> None:
     trips = Path(str(config.trips))
     require(trips.resolve() != schedule_file.resolve(), f"The plan would overwrite {trips}. Choose another out=.")
     require(not (job.out / RECORD).exists(), f"{job.out} is a run's folder. Choose another out=.")
-    name, method = chosen_method(config)
+    name, method = chosen_method(job)
     timetables = read_trips(trips, environment_of(config).network)
     schedules = play_to_the_end(method, timetables, config.env)
     unplanned = [follow([np.zeros_like(day.depart)], [day.scenario], day.rules)[0] for day in schedules]
@@ -41,9 +40,10 @@ def run(job: Job) -> None:
         log_files(job, [schedule_file], summary)
 
 
-def chosen_method(config: Config) -> tuple[str, Method]:
+def chosen_method(job: Job) -> tuple[str, Method]:
+    config = job.config
     if config.policy:
-        policy = load_policy(config.policy, config.allow_other_rules)
+        policy = job.load_policy()
         return policy.origin.get("name", "policy"), policy
     return config.baseline["name"], build_baseline(config.baseline)
 

@@ -24,7 +24,7 @@ def run(job: Job) -> None:
     timetable = _timetable(config)
     corridor = _corridor(config.corridor, timetable.scenario.network) or busiest_corridor(timetable.scenario)
     second = config.baseline if config.policy else preset(f"baseline={config.versus}")["baseline"]
-    (name, method), other = chosen_method(config), second["name"]
+    (name, method), other = chosen_method(job), second["name"]
     methods = {name: method, f"{other} (preset)" if other == name else other: build_baseline(second)}
     schedules = {label: play_to_the_end(shown, [timetable], config.env)[0] for label, shown in methods.items()}
     write_whole(job.out / "replay.html", replay_page(timetable, schedules))

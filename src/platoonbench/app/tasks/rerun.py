@@ -2,6 +2,7 @@
 
 from pathlib import Path
 
+from platoonbench.algorithms.migrations import migrated_config
 from platoonbench.app import machine
 from platoonbench.app.config import Job, config_from
 from platoonbench.app.store.folders import RECORD, summary_of
@@ -11,7 +12,7 @@ from platoonbench.app.tasks.train import new_training
 from platoonbench.errors import InputError, require
 from platoonbench.evaluation.scores import SCORED_SPLITS, score
 from platoonbench.files import arrays_digest, read_json
-from platoonbench.learning.trained import TrainedPolicy, load_policy
+from platoonbench.learning.trained import TrainedPolicy
 from platoonbench.world.settings import INPUT_FILES
 
 
@@ -21,9 +22,9 @@ def run(job: Job) -> None:
     require(summary and "policy" in summary, f"{path} holds no finished training run.")
     assert summary is not None
     for key in INPUT_FILES:
-        if original := record["config"]["env"][key]:
+        if original := record["config"]["env"].get(key):
             record["config"]["env"][key] = str(path / "inputs" / key / Path(original).name)
-    again = Job(config_from(record["config"]), {})
+    again = Job(config_from(migrated_config(record["config"])), {})
     training = new_training(again)
     for _ in training:
         pass
@@ -31,7 +32,7 @@ def run(job: Job) -> None:
     policy, stored = TrainedPolicy.of(training), read_scores(path)
     returns = [value for split in SCORED_SPLITS for value in score(policy, training.environment, split)["return"]]
     same = {
-        "weights": arrays_digest(policy.weights) == arrays_digest(load_policy(path).weights),
+        "weights": arrays_digest(policy.weights) == arrays_digest(job.load_policy(path).weights),
         "scores": returns == stored[stored["method"] == record["name"]]["return"].tolist(),
     }
     if all(same.values()):

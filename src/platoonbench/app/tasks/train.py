@@ -14,7 +14,7 @@ from platoonbench.app.store.scoring import finish_with_baselines, scored_baselin
 from platoonbench.app.store.tracking import RunTracker
 from platoonbench.app.tasks.evaluate import evaluate_elsewhere
 from platoonbench.files import DamagedFileError, read_arrays, read_json, write_json, write_whole
-from platoonbench.learning.trained import TrainedPolicy, load_policy
+from platoonbench.learning.trained import TrainedPolicy
 from platoonbench.learning.training import Training
 
 OUTCOME = "training.json"  # with the policy, all that is kept of training once it ends
@@ -31,7 +31,7 @@ def run(job: Job) -> float:
         if training:
             outcome = _train(job, folder, training, tracker)
         assert outcome is not None
-        policy, summary = load_policy(folder.path), summary_of(folder.path)
+        policy, summary = job.load_policy(folder.path), summary_of(folder.path)
         identities = [baseline.record["identity"] for baseline in baselines]
         if not summary or [baseline["identity"] for baseline in summary["baselines"]] != identities:
             about = {"policy": POLICY} | {key: value for key, value in outcome.items() if key != "curve"}

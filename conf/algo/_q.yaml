@@ -1,0 +1,29 @@
+# What the Q-learners share. An algo's config that has no `_target_` gets this too.
+_target_: platoonbench.algorithms.q.settings.AlgoSettings
+presets:
+  # Larger days, so fewer of them in an update.
+  env=yrd_300:
+    train: {updates: 400, batch: 4, buffer: 256, new_episodes: 1, solo_share: 0.3, pick_every: 50, log_every: 50}
+  env=yrd_1000:
+    train:
+      updates: 400
+      batch: 2
+      buffer: 64
+      new_episodes: 1
+      play_every: 4
+      solo_share: 0.2
+      pay: departure # in dense traffic later edges are shared anyway
+      pick_every: 50
+      log_every: 50
+  env=yrd_5000:
+    train:
+      updates: 100
+      batch: 1
+      buffer: 16
+      new_episodes: 1
+      play_every: 1
+      solo_share: 0.2
+      pay: departure
+      epsilon_steps: 40
+  train=smoke:
+    train: {batch: 4, buffer: 16, new_episodes: 1, play_every: 4, epsilon_steps: 10}
