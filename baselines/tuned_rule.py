@@ -11,9 +11,9 @@ from platoonbench.arrays import Bools
 from platoonbench.envs.environment import Environment
 from platoonbench.errors import require_between
 from platoonbench.world.network import Network
+from platoonbench.world.playing import play
 from platoonbench.world.protocols import Observations, Policy
 from platoonbench.world.settings import MAX_HORIZON, EnvSettings, Rules
-from platoonbench.world.simulator import play
 
 from .settings import TunedRuleSettings
 

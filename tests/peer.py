@@ -8,8 +8,8 @@ from torch import nn
 from torchrl.modules import QMixer, QValueModule
 from torchrl.objectives import HardUpdate, QMixerLoss
 
+from platoonbench.world.playing import follow
 from platoonbench.world.protocols import TRAVEL
-from platoonbench.world.simulator import follow
 from platoonbench.world.state import state_at
 
 

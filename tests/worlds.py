@@ -11,7 +11,7 @@ from platoonbench.arrays import offsets_of
 from platoonbench.world.choices import action_of, choices_of
 from platoonbench.world.demand import Demand
 from platoonbench.world.network import Network
-from platoonbench.world.protocols import Plan
+from platoonbench.world.protocols import Plan, Policy
 from platoonbench.world.scenario import Scenario
 from platoonbench.world.settings import EnvSettings, Rules
 from platoonbench.world.traffic import with_traffic
@@ -73,6 +73,18 @@ def random_wider_day(seed, trucks=12, last_start=15, delayed=False):
     network = Network(roads + [(b, a, minutes) for a, b, minutes in roads])
     traffic = EnvSettings(delay_rate=0.5, delay_mean=0.3, late_rate=0.3, late_mean=4) if delayed else EnvSettings()
     return with_traffic(Demand.uniform(network).draw(trucks, last_start, [seed]), traffic, [seed])
+
+
+class RandomMoves(Policy):
+    """Waits half the time if it may, and otherwise takes any legal action."""
+
+    def __init__(self, seed):
+        self.rng = np.random.default_rng(seed)
+
+    def act(self, seen):
+        liking = self.rng.random(seen.legal.shape) + 1
+        liking[:, 0] = 1 + 9 * (liking[:, 0] > 1.5)
+        return (liking * seen.legal).argmax(axis=1)
 
 
 def random_day(seed, trucks=12, last_start=15):

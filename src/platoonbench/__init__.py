@@ -16,7 +16,7 @@ _HOMES = {
     "TrainSettings": "algorithms.catalogue",
     "load_policy": "algorithms.catalogue",
     "parallel_env": "envs.parallel",
-    "play": "world.simulator",
+    "play": "world.playing",
     "read_trips": "readers.trips",
     "score": "evaluation.scores",
     "train": "algorithms.catalogue",

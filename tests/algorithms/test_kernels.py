@@ -7,7 +7,8 @@ from learners import ALGOS, PAPER, crowded, trained
 from torch.nn import functional
 
 from platoonbench.algorithms.q.settings import ATTENTIONS
-from platoonbench.world.simulator import Simulator, follow
+from platoonbench.world.playing import follow
+from platoonbench.world.simulator import Simulator
 from platoonbench.world.state import state_at
 
 

@@ -9,8 +9,8 @@ from platoonbench.baselines.optimum import Optimum
 from platoonbench.baselines.threshold import Threshold
 from worlds import SEEDS, closed_form_return, load_case, random_day
 
+from platoonbench.world.playing import follow, play
 from platoonbench.world.settings import Rules
-from platoonbench.world.simulator import follow, play
 
 TIGHT = Rules(w_bound=3, beta=3)
 

@@ -8,8 +8,8 @@ from worlds import random_day
 
 from platoonbench.envs.environment import Environment
 from platoonbench.errors import InputError
+from platoonbench.world.playing import play
 from platoonbench.world.settings import EnvSettings, Rules
-from platoonbench.world.simulator import play
 
 Patient = runpy.run_path(str(ROOT / "examples/own_baseline/patient.py"))["Patient"]
 

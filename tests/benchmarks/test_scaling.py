@@ -9,8 +9,8 @@ from platoonbench.baselines.threshold import Threshold
 from platoonbench import load_policy
 from platoonbench.envs.environment import Environment
 from platoonbench.evaluation.scores import decisions
+from platoonbench.world.playing import play
 from platoonbench.world.settings import EnvSettings
-from platoonbench.world.simulator import play
 
 DAYS = 8
 

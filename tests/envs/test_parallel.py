@@ -4,8 +4,8 @@ from pettingzoo.test import parallel_api_test, parallel_seed_test
 from platoonbench.baselines.threshold import Threshold
 
 from platoonbench import parallel_env
+from platoonbench.world.playing import follow, play
 from platoonbench.world.protocols import DEPART, TRAVEL, WAIT
-from platoonbench.world.simulator import follow, play
 from platoonbench.world.state import state_at
 
 

@@ -7,7 +7,7 @@ from worlds import load_case
 from platoonbench.evaluation import statistics
 from platoonbench.evaluation.scores import measures, waiting_habits
 from platoonbench.evaluation.statistics import estimate, improvement, interquartile_mean, mean, share, share_gained
-from platoonbench.world.simulator import follow
+from platoonbench.world.playing import follow
 
 
 def test_known_values():

@@ -6,8 +6,9 @@ from platoonbench.baselines.optimum import Optimum
 from platoonbench.baselines.threshold import Threshold
 from worlds import CASES, TRACED_CASES, load_case
 
+from platoonbench.world.playing import follow, play
 from platoonbench.world.protocols import DEPART
-from platoonbench.world.simulator import Simulator, follow, play
+from platoonbench.world.simulator import Simulator
 from platoonbench.world.state import state_at
 
 BASELINES = {"no_wait": NoWait, "threshold": Threshold, "nash": BestResponse, "optimum": Optimum}

@@ -8,9 +8,10 @@ from platoonbench.baselines.threshold import Threshold
 from worlds import SEEDS, closed_form_return, load_case, random_day
 
 from platoonbench.errors import InputError
+from platoonbench.world.playing import follow, play
 from platoonbench.world.protocols import DEPART, TRAVEL, WAIT, Policy
 from platoonbench.world.settings import Rules
-from platoonbench.world.simulator import Simulator, follow, play
+from platoonbench.world.simulator import Simulator
 
 SOFT = Rules(hard_budget=False, w_bound=6, beta=4)
 

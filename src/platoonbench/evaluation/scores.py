@@ -8,9 +8,9 @@ import pandas as pd
 
 from platoonbench.arrays import Ints
 from platoonbench.envs.environment import Environment
+from platoonbench.world.playing import play
 from platoonbench.world.protocols import Method
 from platoonbench.world.schedule import Schedule
-from platoonbench.world.simulator import play
 
 SCORED_SPLITS = ("train", "test")
 MEASURES = ("return", "bound", "platoon_share", "follower_share", "mean_delay", "longest_delay", "truncated")

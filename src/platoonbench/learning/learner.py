@@ -12,11 +12,11 @@ from platoonbench.arrays import Bools
 from platoonbench.envs.environment import Environment
 from platoonbench.learning.settings import Algorithm, Loop
 from platoonbench.world.network import Network
+from platoonbench.world.playing import play
 from platoonbench.world.protocols import Observations, Policy
 from platoonbench.world.scenario import Scenario
 from platoonbench.world.schedule import Schedule
 from platoonbench.world.settings import Rules
-from platoonbench.world.simulator import play
 
 State = dict[str, NDArray[Any]]
 Algo = TypeVar("Algo", bound=Algorithm)

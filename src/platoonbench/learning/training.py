@@ -11,7 +11,7 @@ from platoonbench.errors import require, require_between
 from platoonbench.learning.learner import UPDATE_STREAM, State, part_of, prefixed
 from platoonbench.learning.seeding import seeded
 from platoonbench.learning.settings import Algorithm, Loop
-from platoonbench.world.simulator import play
+from platoonbench.world.playing import play
 
 
 class Training:

@@ -1,199 +1,228 @@
-"""The simulator's compiled core: it moves trucks through a calendar of events, so idle minutes cost nothing.
+"""The simulator's compiled core: it moves trucks through a calendar of events, so idle minutes cost nothing."""
 
-A queue is one day's trucks that are at a hub, or due there within sight, and will leave by the same edge.
-"""
+from platoonbench.arrays import Ints, compiled_kernel
+from platoonbench.world.choices import DEPART, NOT_OFFERED, TRAVEL, WAIT, move_of
+from platoonbench.world.days import KEEPS_ROUTE, NOBODY, Days, add_leg, book, known_due
+from platoonbench.world.network import NO_EDGE
 
-from collections.abc import Sequence
-from typing import NamedTuple
-
-import numpy as np
-
-from platoonbench.arrays import Bools, Ints, Records, compiled, offsets_of
-from platoonbench.world.scenario import Scenario
-from platoonbench.world.settings import Rules
-
-NOBODY = -1
+ALL_LEGAL = -1
+ROW_FIELDS = TRUCK, MINUTE, LEG, STAGE, QUEUE, WAITED = range(6)
 
 
-def _record(fields: str) -> np.dtype[np.void]:
-    return np.dtype([(field, np.int32) for field in fields.split()])
+@compiled_kernel
+def way_of(state: Days, index: int, way: int) -> tuple[int, int]:
+    """The edge by which this way leaves the truck's hub, or NO_EDGE, and its detour."""
+    truck, choices = state.trucks[index], state.choices
+    usual = state.legs[truck["leg"]]["usual"]
+    if way == 0:
+        return usual, 0
+    if truck["goal"] == KEEPS_ROUTE:
+        return NO_EDGE, 0
+    hub = choices.tails[usual]
+    return choices.ways[truck["goal"], hub, way], choices.detours[truck["goal"], hub, way]
 
 
-# `leg` is the next one to enter and `due` the minute at its hub; `place` is in `members`, `link` in the calendar.
-TRUCK = _record("day start first leg end due waited place link")
-LEG = _record("edge minutes queue arrive depart platoon")
-QUEUE = _record("offset size leaving seen_at seen_by")
-DAY = np.dtype([(field, np.int64) for field in ("now", "first", "end", "at_hubs", "last", "saved", "waited", "over")])
+@compiled_kernel
+def budget_needed(state: Days, edge: int, detour: int, speed: int) -> int:
+    """Detours and slow driving use budget, and fast driving adds to it."""
+    needed: int = detour + state.choices.minutes[edge, speed] - state.choices.minutes[edge, 0]
+    return needed
 
 
-class Days(NamedTuple):
-    """All that changes as several days are played."""
-
-    days: Records
-    trucks: Records
-    legs: Records
-    queues: Records
-    members: Ints  # each queue's trucks, from its offset on
-    at_hubs: Ints  # each day's trucks at hubs, from its first truck's index on
-    calendar: Records  # by day and minute: the first truck with an event
-    budget: int
-    hard_budget: bool
-    sight: int
-    horizon: int
+@compiled_kernel
+def action_count(state: Days) -> int:
+    count: int = TRAVEL + state.choices.ways.shape[2] * state.choices.minutes.shape[1]
+    return count
 
 
-def begin(scenarios: Sequence[Scenario], rules: Rules, sight: int) -> Days:
-    truck_offsets = offsets_of([len(scenario) for scenario in scenarios])
-    days = np.zeros(len(scenarios), DAY)
-    days["now"], days["first"], days["end"] = -1, truck_offsets[:-1], truck_offsets[1:]
-
-    leg_counts = np.concatenate([np.diff(scenario.offsets) for scenario in scenarios])
-    leg_offsets = offsets_of(leg_counts)
-    trucks = np.zeros(truck_offsets[-1], TRUCK)
-    trucks["day"] = np.arange(len(days)).repeat(np.diff(truck_offsets))
-    trucks["start"] = trucks["due"] = np.concatenate([scenario.starts for scenario in scenarios])
-    trucks["first"] = trucks["leg"] = leg_offsets[:-1]
-    trucks["end"], trucks["place"] = leg_offsets[1:], NOBODY
-
-    legs = np.zeros(leg_offsets[-1], LEG)
-    legs["edge"] = np.concatenate([scenario.edges for scenario in scenarios])
-    legs["minutes"] = np.concatenate([scenario.minutes for scenario in scenarios])
-    legs["queue"] = trucks["day"].repeat(leg_counts) * (legs["edge"].max() + 1) + legs["edge"]
-    legs["arrive"] = legs["depart"] = rules.horizon
-
-    capacities = np.bincount(legs["queue"])
-    queues = np.zeros(len(capacities), QUEUE)
-    queues["offset"], queues["seen_at"] = offsets_of(capacities)[:-1], -1
-
-    members, at_hubs = np.zeros(len(legs), np.int64), np.zeros(len(trucks), np.int64)
-    calendar = np.full((len(days), rules.horizon), NOBODY, np.int32)
-    state = Days(
-        days, trucks, legs, queues, members, at_hubs, calendar, rules.w_bound, rules.hard_budget, sight, rules.horizon
-    )
-    _book_starts(state, sight if rules.announce else 0)
-    return state
+@compiled_kernel
+def is_legal(state: Days, index: int, action: int) -> bool:
+    truck = state.trucks[index]
+    on_road = state.days[truck["day"]]["now"] < truck["due"]
+    if on_road or action == TRAVEL:
+        return bool(on_road and action == TRAVEL)
+    if action == WAIT:
+        return bool(truck["budget"] > 0 or not state.hard_budget)
+    if action == DEPART:
+        return True
+    if not TRAVEL < action < action_count(state):
+        return False
+    way, speed = move_of(action, state.choices.minutes.shape[1])
+    edge, detour = way_of(state, index, way)
+    if edge == NO_EDGE or state.choices.minutes[edge, speed] == NOT_OFFERED:
+        return False
+    return bool(budget_needed(state, edge, detour, speed) <= truck["budget"])
 
 
-@compiled
-def _book(trucks: Records, calendar: Records, index: int, minute: int) -> None:
-    truck = trucks[index]
-    if minute < calendar.shape[1]:
-        truck["link"] = calendar[truck["day"], minute]
-        calendar[truck["day"], minute] = index
+@compiled_kernel
+def _has_choice(state: Days, index: int) -> bool:
+    for action in range(action_count(state)):  # noqa: SIM110, as numba compiles no generators
+        if action != DEPART and is_legal(state, index, action):
+            return True
+    return False
 
 
-@compiled
-def _book_starts(state: Days, notice: int) -> None:
-    for index in range(len(state.trucks)):
-        _book(state.trucks, state.calendar, index, max(0, state.trucks[index]["start"] - notice))
+@compiled_kernel
+def choose(state: Days, acting: Ints, actions: Ints, wishes: bool) -> int:
+    """Note each truck's action. Returns the first row with an illegal one, or ALL_LEGAL.
+
+    With `wishes`, the actions only say whether to depart, and a truck that may not wait does so anyway.
+    """
+    for row, index in enumerate(acting):
+        legal = is_legal(state, index, actions[row])
+        if not (legal or wishes):
+            return row
+        state.trucks[index]["action"] = actions[row] if legal else DEPART
+    return ALL_LEGAL
 
 
-@compiled
+@compiled_kernel
+def advance(state: Days, every_minute: bool, only_new: bool, rows: Ints, entered: Ints) -> tuple[int, int]:
+    """Finish each day's minute and move it on to its next one with a truck to act; with `only_new`, just new days.
+
+    A truck acts if it has a choice or, with `every_minute`, if it is under way. Fills `rows` with the ROW_FIELDS of
+    those trucks, and `entered` with the truck and leg of each departure. Returns how many there are of each.
+    """
+    horizon, count, departures = state.calendar.shape[1], 0, 0
+    for number in range(len(state.days)):
+        day, before = state.days[number], count
+        stays = only_new and day["now"] >= 0
+        while count == before and day["now"] < horizon:
+            if not stays:
+                if day["at_hubs"]:
+                    departures = _close_minute(state, number, entered, departures)
+                is_over = day["driving"] == 0 and not (every_minute and day["now"] + 1 < day["last"])
+                day["now"] = horizon if is_over else day["now"] + 1
+                if day["now"] == horizon:
+                    break
+                _open_minute(state, number)
+            if day["at_hubs"] or every_minute:
+                count = _list_acting(state, number, every_minute, rows, count)
+    return count, departures
+
+
+@compiled_kernel
 def _open_minute(state: Days, number: int) -> None:
     """Bring trucks into sight of their hub, and into it."""
-    day, trucks, legs, queues, calendar = state.days[number], state.trucks, state.legs, state.queues, state.calendar
-    index = calendar[number, day["now"]]
+    day, trucks = state.days[number], state.trucks
+    index = state.calendar[number, day["now"]]
     while index != NOBODY:
         truck = trucks[index]
-        following, leg = truck["link"], legs[truck["leg"]]
-        if truck["place"] == NOBODY:
-            queue = queues[leg["queue"]]
-            truck["place"] = queue["offset"] + queue["size"]
-            state.members[truck["place"]] = index
-            queue["size"] += 1
+        following, leg = truck["link"], state.legs[truck["leg"]]
+        if not truck["queued"]:
+            _join_queue(state, index)
         if truck["due"] == day["now"]:
             leg["arrive"] = day["now"]
             state.at_hubs[day["first"] + day["at_hubs"]] = index
             day["at_hubs"] += 1
         else:
-            _book(trucks, calendar, index, truck["due"])
+            book(state, index, truck["due"])
         index = following
 
 
-@compiled
-def _close_minute(state: Days, number: int, departs: Bools) -> None:
-    """Carry out the choices of all trucks at hubs, and count what they earn and cost."""
-    day, trucks, legs, queues, members = state.days[number], state.trucks, state.legs, state.queues, state.members
-    now, present = day["now"], state.at_hubs[day["first"] : day["first"] + day["at_hubs"]]
-    for index in present:
-        truck = trucks[index]
-        if departs[index] or (state.hard_budget and truck["waited"] >= state.budget):
-            legs[truck["leg"]]["depart"] = now
-            queues[legs[truck["leg"]]["queue"]]["leaving"] += 1
-    for index in present:
-        leg = legs[trucks[index]["leg"]]
-        if leg["depart"] == now:
-            leg["platoon"] = queues[leg["queue"]]["leaving"]
+@compiled_kernel
+def _list_acting(state: Days, number: int, every_minute: bool, rows: Ints, count: int) -> int:
+    day = state.days[number]
+    now = day["now"]
+    for place in range(day["first"], day["end"] if every_minute else day["first"] + day["at_hubs"]):
+        index = place if every_minute else state.at_hubs[place]
+        truck = state.trucks[index]
+        truck["action"] = DEPART  # unless it is asked
+        if every_minute:
+            acts = truck["start"] <= now and (truck["leg"] < truck["end"] or now < truck["due"])
+        else:
+            acts = _has_choice(state, index)
+        if acts:
+            leg = truck["leg"] - (now < truck["due"])
+            rows[TRUCK, count], rows[MINUTE, count], rows[LEG, count] = index, now, leg
+            rows[STAGE, count], rows[WAITED, count] = leg - truck["first"], now - known_due(state, index, now)
+            rows[QUEUE, count] = number * state.queues.shape[1] + state.legs[leg]["usual"]
+            count += 1
+    return count
+
+
+@compiled_kernel
+def _close_minute(state: Days, number: int, entered: Ints, departures: int) -> int:
+    """Carry out the choices of all trucks at hubs. Those that enter one edge at one speed are a platoon."""
+    day, first = state.days[number], departures
+    present = state.at_hubs[day["first"] : day["first"] + day["at_hubs"]]
     day["at_hubs"] = 0
     for index in present:
-        truck = trucks[index]
-        leg = legs[truck["leg"]]
-        if leg["depart"] != now:
-            day["over"] += truck["waited"] >= state.budget
-            day["waited"] += truck["waited"] < state.budget
-            truck["waited"] += 1
+        truck = state.trucks[index]
+        if truck["action"] == WAIT:
+            truck["budget"] -= 1
             present[day["at_hubs"]] = index
             day["at_hubs"] += 1
-            continue
-        queue = queues[leg["queue"]]
-        queue["leaving"] -= 1
-        if queue["leaving"]:  # all but one of a platoon follow
-            day["saved"] += min(leg["minutes"], state.horizon - now)
-        queue["size"] -= 1
-        moved = members[queue["offset"] + queue["size"]]
-        members[truck["place"]], trucks[moved]["place"] = moved, truck["place"]
-        truck["place"], truck["leg"], truck["due"] = NOBODY, truck["leg"] + 1, now + leg["minutes"]
-        day["last"] = max(day["last"], truck["due"])
-        if truck["leg"] < truck["end"]:
-            _book(trucks, state.calendar, index, max(now + 1, truck["due"] - state.sight))
+        else:
+            entered[0, departures], entered[1, departures] = index, truck["leg"]
+            departures += 1
+            _depart(state, index, day["now"])
+    speeds = state.leaving.shape[1]
+    for entry in range(first, departures):
+        leg = state.legs[entered[1, entry]]
+        leg["platoon"] = state.leaving[leg["edge"], move_of(leg["action"], speeds)[1]]
+    for entry in range(first, departures):
+        leg = state.legs[entered[1, entry]]
+        state.leaving[leg["edge"], move_of(leg["action"], speeds)[1]] = 0
+    return departures
 
 
-@compiled
-def advance(state: Days, acted: Ints, chose_to_depart: Bools, departs: Bools, every_minute: bool) -> Ints:
-    """Finish each day's minute and move it on to its next one with a truck to act. Returns those trucks.
+@compiled_kernel
+def _depart(state: Days, index: int, now: int) -> None:
+    truck = state.trucks[index]
+    day, leg = state.days[truck["day"]], state.legs[truck["leg"]]
+    way, speed = move_of(truck["action"], state.leaving.shape[1])
+    _leave_queue(state, index)
+    if truck["action"] != DEPART:
+        edge, detour = way_of(state, index, way)
+        truck["budget"] -= budget_needed(state, edge, detour, speed)
+        leg["action"], leg["edge"], leg["detour"] = truck["action"], edge, detour
+        leg["usual_minutes"], leg["minutes"] = state.choices.minutes[edge, 0], state.choices.minutes[edge, speed]
+        if way:
+            _reroute(state, index)
+    state.leaving[leg["edge"], speed] += 1
 
-    A truck acts if it has a choice or, with `every_minute`, if it is under way. `departs` is scratch, by truck.
-    """
-    trucks, calendar, at_hubs = state.trucks, state.calendar, state.at_hubs
-    for row in range(len(acted)):
-        departs[acted[row]] = chose_to_depart[row]
-    acting, count = np.empty(len(trucks), np.int64), 0
-    for number in range(len(state.days)):
-        day, before = state.days[number], count
-        while count == before and day["now"] < state.horizon:
-            if day["at_hubs"]:
-                _close_minute(state, number, departs)
-            day["now"] += 1
-            if day["now"] == state.horizon:
-                break
-            if calendar[number, day["now"]] != NOBODY:
-                _open_minute(state, number)
-            if every_minute:
-                for index in range(day["first"], day["end"]):
-                    truck = trucks[index]
-                    if truck["start"] <= day["now"] and (truck["leg"] < truck["end"] or day["now"] < truck["due"]):
-                        acting[count] = index
-                        count += 1
-            else:
-                for place in range(day["first"], day["first"] + day["at_hubs"]):
-                    if not state.hard_budget or trucks[at_hubs[place]]["waited"] < state.budget:
-                        acting[count] = at_hubs[place]
-                        count += 1
-    return acting[:count].copy()
+    hour = now // 60
+    delay = state.delays[truck["day"], hour, leg["edge"]] if hour < state.delays.shape[1] else 0
+    truck["planned"] = now + leg["minutes"]
+    truck["due"] = truck["planned"] + delay
+    leg["depart"], leg["reach"] = now, truck["due"]
+    day["last"] = max(day["last"], truck["due"])
+    truck["leg"] += 1
+    if truck["leg"] == truck["end"]:
+        day["driving"] -= 1
+    else:
+        book(state, index, truck["due"] if truck["silent"] else max(now + 1, truck["planned"] - state.sight))
 
 
-@compiled
-def locate(state: Days, acting: Ints) -> Ints:
-    """Four rows: each truck's clock, the leg it is on or about to enter, its queue, and its minutes at the hub."""
-    found = np.empty((4, len(acting)), np.int64)
-    for row, index in enumerate(acting):
-        truck = state.trucks[index]
-        now = state.days[truck["day"]]["now"]
-        leg = truck["leg"] - (now < truck["due"])
-        found[0, row], found[1, row], found[2, row], found[3, row] = (
-            now,
-            leg,
-            state.legs[leg]["queue"],
-            now - truck["due"],
-        )
-    return found
+@compiled_kernel
+def _reroute(state: Days, index: int) -> None:
+    """After the leg that the truck is entering comes the usual route from that leg's end."""
+    truck, choices = state.trucks[index], state.choices
+    hub, truck["end"] = choices.heads[state.legs[truck["leg"]]["edge"]], truck["leg"] + 1
+    while hub != truck["goal"]:
+        edge = choices.ways[truck["goal"], hub, 0]
+        add_leg(state, index, edge, choices.minutes[edge, 0])
+        hub = choices.heads[edge]
+
+
+@compiled_kernel
+def _join_queue(state: Days, index: int) -> None:
+    truck = state.trucks[index]
+    queue = state.queues[truck["day"], state.legs[truck["leg"]]["usual"]]
+    truck["queued"], truck["before"], truck["after"] = True, NOBODY, queue["first"]
+    if queue["first"] != NOBODY:
+        state.trucks[queue["first"]]["before"] = index
+    queue["first"] = index
+
+
+@compiled_kernel
+def _leave_queue(state: Days, index: int) -> None:
+    truck = state.trucks[index]
+    truck["queued"] = False
+    if truck["before"] == NOBODY:
+        state.queues[truck["day"], state.legs[truck["leg"]]["usual"]]["first"] = truck["after"]
+    else:
+        state.trucks[truck["before"]]["after"] = truck["after"]
+    if truck["after"] != NOBODY:
+        state.trucks[truck["after"]]["before"] = truck["before"]

@@ -1,92 +1,174 @@
-"""The one simulator. It plays many days at once, for a policy or a planner."""
+"""The one simulator. It plays many days at once, a step at a time."""
 
 from collections.abc import Sequence
 from dataclasses import replace
+from typing import Any
 
 import numpy as np
 
-from platoonbench.arrays import Bools, Ints
-from platoonbench.errors import require
-from platoonbench.world import engine
-from platoonbench.world.observation import observe, sight_of
-from platoonbench.world.protocols import Method, Observations, Planner, Policy
+from platoonbench.arrays import Bools, Floats, Ints, Records, compiled_kernel, offsets_of, ranges
+from platoonbench.errors import InputError, require
+from platoonbench.world import days, engine
+from platoonbench.world.choices import DEPART, TRAVEL, WAIT
+from platoonbench.world.observation import observe, queue_sight
+from platoonbench.world.protocols import Fleet, Observations, Plan
 from platoonbench.world.scenario import Scenario
 from platoonbench.world.schedule import Schedule
 from platoonbench.world.settings import Rules
+from platoonbench.world.state import count_segments
+
+SCHEDULED = ("arrive", "depart", "minutes", "reach", "platoon", "action", "usual", "detour")
+
+
+class IllegalChoiceError(InputError):
+    """The message goes on from the name of whoever chose."""
 
 
 class Simulator:
     """Each day stands at its own next minute with a truck to act. `acting` is empty once all are over.
 
-    A truck acts when it has a choice or, with `every_minute`, whenever it is under way. `minutes`, `legs`,
-    `queues` and `waited_here` (negative on the road) are by acting truck. They are for trainers, not policies.
+    A truck acts when it has a choice or, with `every_minute`, whenever it is under way. These are by acting truck,
+    and are for trainers, not policies: `minutes`, the clock; `stages`, how many legs lie behind it; `queues`;
+    `waited_here`, which is negative on the road; and `legs`, its leg's place among all days' if it has one way.
     """
 
     def __init__(
         self, scenarios: Sequence[Scenario], rules: Rules, observation: str = "paper", every_minute: bool = False
     ) -> None:
-        require(not (every_minute and observation == "messages"), "Only trucks with a choice read messages.")
-        self.scenarios, self.rules = scenarios, rules
+        require(not every_minute or observation in ("paper", "rich"), f"Only trucks with a choice read {observation}.")
+        self.scenarios, self.rules = list(scenarios), rules
         self.observation, self.every_minute = observation, every_minute
-        self._state = engine.begin(scenarios, rules, sight_of(observation, rules))
-        self._departs = np.zeros(len(self._state.trucks), bool)
-        self.queue_count = len(self._state.queues)
-        self._seen: Observations | None = None
-        self.acting: Ints = np.zeros(0, np.int64)
-        self.step(np.zeros(0, bool))
+        self._state = days.begin(scenarios, rules, queue_sight(observation, rules, scenarios[0].network))
+        self.queue_count = self._state.queues.size
+        self.notes = np.full(len(self._state.trucks), np.nan)  # by truck, for its entry on the boards
+        self._rows = np.empty((len(engine.ROW_FIELDS), len(self._state.trucks)), np.int64)
+        self._entered = np.empty((2, len(self._state.legs)), np.int64)
+        self._advance(only_new=True)
 
     def observe(self) -> Observations:
         if self._seen is None:
-            self._seen = observe(self._state, self.acting, self.observation, self.rules)
+            self._seen = observe(self._state, self.acting, self.observation, self.rules, self.notes)
         return self._seen
 
-    def step(self, departs: Bools) -> None:
-        """Apply one choice for each acting truck."""
-        departs = np.ascontiguousarray(departs, bool)
-        require(departs.shape == self.acting.shape, "A policy must return one choice for each truck it is shown.")
-        self.acting = engine.advance(self._state, self.acting, departs, self._departs, self.every_minute)
-        self.minutes, self.legs, self.queues, self.waited_here = engine.locate(self._state, self.acting)
-        self._seen = None
+    def step(self, choices: Any) -> None:
+        """Apply an action for each acting truck, or a boolean: whether it departs by its usual way and speed."""
+        choices = np.asarray(choices)
+        if choices.shape != self.acting.shape:
+            raise IllegalChoiceError(
+                f"must give one choice for each of {len(self.acting)} trucks, not {choices.shape}."
+            )
+        wishes = choices.dtype == bool
+        if not (wishes or choices.dtype.kind in "iu"):
+            _refuse_all_but_whole_numbers(choices)
+        actions = choices.astype(np.int64)
+        if (row := engine.choose(self._state, self.acting, actions, wishes)) != engine.ALL_LEGAL:
+            raise IllegalChoiceError(self._why_illegal(row, actions[row]))
+        self._advance(only_new=False)
+
+    def load(self, scenarios: dict[int, Scenario]) -> None:
+        """Start new days in the place of those with these numbers. The others stay where they are."""
+        for number, scenario in scenarios.items():
+            self._state = days.replace_day(self._state, number, scenario, self.rules)
+            self.scenarios[number], day = scenario, self._state.days[number]
+            self.notes[day["first"] : day["end"]] = np.nan
+        if self._entered.shape[1] < len(self._state.legs):
+            self._entered = np.empty((2, len(self._state.legs)), np.int64)
+        self._advance(only_new=True)
+
+    def _advance(self, only_new: bool) -> None:
+        count, self._departures = engine.advance(self._state, self.every_minute, only_new, self._rows, self._entered)
+        self.acting, self.minutes, self.legs, self.stages, self.queues, self.waited_here = self._rows[:, :count].copy()
+        self._seen: Observations | None = None
+
+    def _why_illegal(self, row: int, action: int) -> str:
+        seen, truck = self.observe(), self.acting[row]
+        number = truck - self._state.days[self._state.trucks[truck]["day"]]["first"]
+        spent = ", whose budget is spent" if action == WAIT and seen.legal[row, DEPART] else ""
+        return (
+            f"chose action {action} at minute {self.minutes[row]} for truck {number}{spent}. "
+            f"Its legal actions were {np.flatnonzero(seen.legal[row]).tolist()} (0 waits, 1 departs, 2 travels)."
+        )
+
+    @property
+    def clocks(self) -> Ints:
+        """Each day's minute. One that is over stands at its last arrival, or at the horizon if that came first."""
+        found = self._state.days
+        return np.where((found["driving"] == 0) & self.over, np.minimum(found["last"], found["now"]), found["now"])
+
+    @property
+    def over(self) -> Bools:
+        """By day."""
+        return np.asarray(self._state.days["now"] == self.rules.horizon)
+
+    def departures(self) -> tuple[Ints, Records]:
+        """The trucks that entered a leg in the last step, forced or not, and those legs as `days.LEG` records."""
+        trucks, legs = self._entered[:, : self._departures]
+        return trucks.copy(), self._state.legs.take(legs)
+
+    def leg_records(self) -> Records:
+        """By acting truck: the leg that it is on or about to enter."""
+        return self._state.legs.take(self.legs)
+
+    def state(self) -> Floats:
+        """The global state of each day, before the choices of its minute."""
+        counts = np.zeros((*self._state.queues.shape, self.rules.alpha), np.float32)
+        count_segments(self._state, counts)
+        return counts.reshape(len(counts), -1)
+
+    def fleet(self) -> Fleet:
+        """What a dispatcher is shown."""
+        by_truck = np.empty((4, len(self._state.trucks)), np.int64)
+        legal = np.empty((len(self.acting), self.rules.actions), np.bool_)
+        _describe_fleet(self._state, self.acting, by_truck, legal)
+        hub, due, budget, legs = by_truck
+        return Fleet(self._state.days["now"].astype(np.int64), hub, due, budget, legs, self.acting.copy(), legal)
 
     def departs_after(self, waits: Ints) -> Bools:
-        """The choices that follow `waits`, which lists the legs of all days."""
+        """The choices that follow `waits`, which lists the legs of all days' usual routes."""
         return np.asarray(self.waited_here >= waits[self.legs])
 
+    def actions_of(self, plan: Plan) -> Ints:
+        """The actions that follow a plan from `joined_plans`."""
+        assert plan.actions is not None and plan.offsets is not None  # noqa: PT018
+        legs = np.minimum(plan.offsets[self.acting] + self.stages, len(plan.waits) - 1)
+        actions = np.where(self.waited_here >= plan.waits[legs], plan.actions[legs], WAIT)
+        return np.where(self.waited_here < 0, TRAVEL, actions) if self.every_minute else actions
+
+    def schedule(self, number: int) -> Schedule:
+        """One day so far."""
+        scenario, day = self.scenarios[number], self._state.days[number]
+        if self.rules.ways == 1:
+            legs = self._state.legs[day["first_leg"] : day["first_leg"] + len(scenario.edges)]
+        else:
+            trucks = self._state.trucks[day["first"] : day["end"]]
+            sizes = trucks["end"] - trucks["first"]
+            legs = self._state.legs.take(ranges(trucks["first"], sizes))
+            scenario = replace(scenario, offsets=offsets_of(sizes), edges=legs["edge"].astype(np.int64), free=None)
+        by_leg = {name: legs[name].astype(np.int64) for name in SCHEDULED}
+        if (end := int(day["now"])) < self.rules.horizon:
+            for name in ("arrive", "depart"):
+                by_leg[name] = np.minimum(by_leg[name], end)
+        return Schedule(scenario, self.rules, **by_leg, end=end, bound=None)
+
     def schedules(self) -> list[Schedule]:
-        """Each day so far."""
-        state, rules, schedules = self._state, self.rules, []
-        for scenario, day in zip(self.scenarios, state.days, strict=True):
-            first = state.trucks[day["first"]]["first"]
-            legs = state.legs[first : first + len(scenario.edges)]
-            arrive, depart, platoon = (legs[field].astype(np.int64) for field in ("arrive", "depart", "platoon"))
-            earned = rules.c_u * day["saved"] - rules.c_w * day["waited"] - rules.c_bound * day["over"]
-            truncated = day["last"] > rules.horizon or not platoon.all()
-            schedules.append(Schedule(scenario, rules, arrive, depart, platoon, float(earned), bool(truncated)))
-        return schedules
+        return [self.schedule(number) for number in range(len(self.scenarios))]
 
 
-def play(method: Method, scenarios: Sequence[Scenario], rules: Rules) -> list[Schedule]:
-    """Let a policy or a planner run each day to its end."""
-    if isinstance(method, Planner):
-        plans = [method.plan(scenario, rules) for scenario in scenarios]
-        schedules = follow([plan.waits for plan in plans], scenarios, rules)
-        return [replace(schedule, bound=plan.bound) for schedule, plan in zip(schedules, plans, strict=True)]
-    require(isinstance(method, Policy), f"{type(method).__name__} must subclass Policy or have a `plan` method.")
-    method.reset(scenarios[0].network, rules, [len(scenario) for scenario in scenarios])
-    simulator = Simulator(scenarios, rules, method.observation, method.every_minute)
-    while len(simulator.acting):
-        simulator.step(method.act(simulator.observe()))
-    return simulator.schedules()
+@compiled_kernel
+def _describe_fleet(state: days.Days, acting: Ints, by_truck: Ints, legal: Bools) -> None:
+    for index, truck in enumerate(state.trucks):
+        if truck["leg"] < truck["end"]:
+            by_truck[0, index] = state.choices.tails[state.legs[truck["leg"]]["usual"]]
+        else:
+            by_truck[0, index] = state.choices.heads[state.legs[truck["leg"] - 1]["edge"]]
+        by_truck[1, index] = days.known_due(state, index, state.days[truck["day"]]["now"])
+        by_truck[2, index], by_truck[3, index] = truck["budget"], truck["leg"] - truck["first"]
+    for row, index in enumerate(acting):
+        for action in range(legal.shape[1]):
+            legal[row, action] = engine.is_legal(state, index, action)
 
 
-def follow(waits: Sequence[Ints], scenarios: Sequence[Scenario], rules: Rules) -> list[Schedule]:
-    """Play the given waits, by leg. A hard budget cuts short those that exceed it."""
-    for day, scenario in zip(waits, scenarios, strict=True):
-        require(
-            np.shape(day) == scenario.edges.shape and np.all(np.asarray(day) % 1 == 0) and np.min(day) >= 0,
-            "A plan must give each leg a wait of 0 or more whole minutes.",
-        )
-    simulator, joined = Simulator(scenarios, rules), np.concatenate(waits)
-    while len(simulator.acting):
-        simulator.step(simulator.departs_after(joined))
-    return simulator.schedules()
+def _refuse_all_but_whole_numbers(choices: Any) -> None:
+    for choice in choices.tolist():
+        if not (isinstance(choice, int | float) and choice % 1 == 0 and abs(choice) < 2**31):
+            raise IllegalChoiceError(f"chose {choice!r}, which is neither an action's number nor a boolean.")

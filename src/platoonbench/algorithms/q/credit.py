@@ -13,7 +13,8 @@ import numpy as np
 
 from platoonbench.algorithms.q.settings import AlgoSettings, TrainSettings
 from platoonbench.arrays import Bools, Floats, Ints, compiled
-from platoonbench.world.schedule import Payments, Schedule, equal_share
+from platoonbench.world.rewards import equal_share
+from platoonbench.world.schedule import Payments, Schedule
 
 
 class Transitions(NamedTuple):
@@ -86,7 +87,7 @@ def _payments(schedule: Schedule, algo: AlgoSettings, train: TrainSettings) -> P
             legs, ahead, groups = (part[sizes[groups] > 1] for part in (legs, ahead, groups))
     legs = np.flatnonzero(saved)
     savings = Payments(legs, schedule.depart[legs], schedule.rules.c_u * saved[legs])
-    return schedule.waiting_costs().joined(savings)
+    return schedule.costs().joined(savings)
 
 
 @compiled

@@ -17,8 +17,8 @@ from platoonbench.app.store.records import baseline_folder, environment_of
 from platoonbench.envs.environment import Environment
 from platoonbench.evaluation.scores import DECIMALS, SCORED_SPLITS, best_possible, decisions, score_rows, waiting_habits
 from platoonbench.files import DamagedFileError, read_json, write_json
+from platoonbench.world.playing import play
 from platoonbench.world.protocols import Method
-from platoonbench.world.simulator import play
 
 ALWAYS_SCORED = ("no_wait", "threshold", "optimum")
 TRUCKS_IN_A_PART = 2000

@@ -15,10 +15,10 @@ from platoonbench.errors import require
 from platoonbench.files import write_json, write_whole
 from platoonbench.readers.trips import Timetable, read_trips
 from platoonbench.reporting.plan import schedule_csv, summarise, summary_text
+from platoonbench.world.playing import follow, play
 from platoonbench.world.protocols import Method
 from platoonbench.world.schedule import Schedule
 from platoonbench.world.settings import MAX_HORIZON, Rules
-from platoonbench.world.simulator import follow, play
 
 CALENDAR_MINUTES = 20_000_000  # of all the days played at once
 
