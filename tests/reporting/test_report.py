@@ -1,75 +1,118 @@
-import numpy as np
+import json
+
 import pandas as pd
 import pytest
+from matplotlib.text import Text
+from studies import place, run, seeds, study
 
+from platoonbench.evaluation.runs import Run
 from platoonbench.evaluation.settings import FuelSettings
-from platoonbench.evaluation.study import Run, Study
-from platoonbench.reporting.report import write_report
-from platoonbench.reporting.text import csv_text, latex, markdown
+from platoonbench.reporting.report import write_tables
+from platoonbench.reporting.style import styled
+from platoonbench.reporting.text import csv_text, file_names, latex, markdown
 
-ARENA = {"identity": "a", "label": "small", "family": "f", "trucks": 2}
-NETWORK = {"edges": [("$x^", "b", 9, 12.0), ("b", "<c>", 9, 12.0)]}
-
-
-def run(name, level, seed=None, changes=None, identity=None):
-    returns = [level * day for day in (1.0, 2.0, 3.0, 2.0)] * 2
-    scores = {"split": ["train"] * 4 + ["test"] * 4, "return": returns, "bound": [None] * 8, "truncated": [False] * 8}
-    scores |= dict.fromkeys(("platoon_share", "follower_share", "mean_delay"), [0.2] * 8)
-    curve = {} if seed is None else {"update": [0, 10], "return": [0, 2 * level]}
-    measured = {"habits": np.full((2, 2, 3), 9).tolist()}
-    return Run(ARENA, identity or f"{name}{changes}", name, changes or {}, seed, scores, curve, measured)
+AWKWARD = r"_=$\frac{a$ <b>|100%"  # matplotlib hides a label that starts with an underscore
+EDGE = {"variant": "edge credit"}
 
 
 @pytest.fixture(scope="module")
 def report(tmp_path_factory):
-    runs = [run("optimum", 100), run("nash", 90), run("aqmix", 94, 0), run("aqmix", 96, 1), run("qmix", 93, 0)]
-    runs += [run("qmix", 93, 1)]
-    runs += [
-        run("aqmix", 80, 0, {"algo.attention": "se"}),
-        run("vdn", 70, 0, identity="old"),
-        run("vdn", 60, 1, identity="new"),
-    ]
-    runs += [Run(ARENA, "aqmixNone", "aqmix", {}, 2, trouble="the disk was full.")]
-    folder = tmp_path_factory.mktemp("report")
-    Study(runs, {"f": NETWORK}).save(folder / "scores")
-    write_report(Study.load(folder / "scores"), folder, FuelSettings())
-    return folder
+    runs = []
+    for arena in (place(), place({"env.trucks": 4}, 4), place(choices="all", traffic="delayed")):
+        runs += [run(name, share, arena=arena) for name, share in (("optimum", 100), ("nash", 90), ("tuned_rule", 92))]
+        runs += seeds("aqmix", [94, 96, 95], arena=arena, about=EDGE)
+    runs += [*seeds("qmix", [93, 93], about=EDGE), run("mine", 80, 0, about={"title": AWKWARD, "local": True})]
+    runs += [Run(place(), "x", "vdn", {}, 2, trouble="the disk was full.")]
+    return write_tables(study(*runs), tmp_path_factory.mktemp("report"), FuelSettings(), in_full=[place()["identity"]])
 
 
-def test_configs_are_never_pooled_and_one_seed_has_no_interval(report):
-    table = pd.read_csv(report / "small/comparison.csv", index_col="method")
-    learners = {"aqmix": 0.95, "aqmix (attention=se)": 0.8, "qmix": 0.93, "vdn [new]": 0.6, "vdn [old]": 0.7}
-    assert table["share"].to_dict() == learners | {"nash": 0.9, "optimum": 1}
-    columns = ["seeds", "share_low", "share_high", "worst_seed", "curve_area", "fuel_saved"]
-    assert table.loc["aqmix", columns].tolist() == pytest.approx([2, 0.823, 1.077, 0.94, 0.475, 0.02], abs=5e-3)
-    assert table.loc["aqmix (attention=se)", ["share_low", "return_low"]].isna().all()
+def texts_of(report, stem):
+    with styled():
+        return [text.get_text() for text in report.figures[stem]().findobj(Text)]
 
 
-def test_differences_meet_the_right_references(report):
-    gains = pd.read_csv(report / "small/differences.csv", index_col=["method", "reference"])["gain"]
-    assert gains["aqmix"].to_dict() == {"nash": 0.05, "qmix": 0.02}
-    assert gains["aqmix (attention=se)"].to_dict() == {"aqmix": -0.15, "qmix": -0.13}
+def test_the_main_table_is_narrow_and_the_csv_keeps_its_released_columns(report):
+    lines = (report.folder / "small/comparison.md").read_text("utf-8").splitlines()
+    assert lines[0] == "| Method | Sees | Locality check | Seeds | Return | % of optimum | Worst seed, % |"
+    assert lines[2] == "| A-QMIX, edge credit | Local counts |  | 3 | 190 [66 to 314] | 95.0 [92.5 to 97.5] | 94.0 |"
+    released = (
+        "method,seeds,return,return_low,return_high,iqm,iqm_low,iqm_high,share,share_low,share_high,worst_seed,"
+        "train_share,train_share_low,train_share_high,curve_area,curve_area_low,curve_area_high,platoon_share,"
+        "fuel_saved,mean_delay,truncated,cpu_seconds,decision_microseconds,weights,"
+    )
+    assert (report.folder / "small/comparison.csv").read_text().startswith(released)
+
+
+def test_the_return_is_split_into_its_parts(report):
+    text = (report.folder / "small/parts.md").read_text("utf-8")
+    assert "| Method | Return | Savings | Cost of waits | Cost of speeds | km" in text
+    assert "| Nash | 180 | 190 | 7 | 3 |" in text
 
 
 def test_missing_seeds_are_named_beside_the_table(report):
     for kind in ("md", "tex"):
-        assert "aqmix seed 2 is missing: the disk was full." in (report / f"small/comparison.{kind}").read_text()
+        assert "vdn seed 2 is missing: the disk was full." in (report.folder / f"small/comparison.{kind}").read_text()
 
 
-def test_every_figure_comes_as_pdf_and_png(report):
-    names = [
-        "fig4-network",
-        "fig5-training",
-        "fig6-train-set",
-        "fig7-test-set",
-        "learning",
-        "methods",
-        "profiles",
-        "waiting",
+def test_the_leaderboard_and_the_sweep(report):
+    board = (report.folder / "leaderboard.md").read_text("utf-8")
+    assert "| Yardstick |  |  |  | optimum | best in hindsight |" in board
+    assert "| A-QMIX, edge credit | Local counts | 3 | 2 | 95.0 | 95.0 |" in board
+    assert "| Checked local | 1 | 2 | 80.0 |  |" in board
+    swept = pd.read_csv(report.folder / "sweeps/small-env.trucks.csv")
+    assert swept.loc[swept["method"] == "nash", "env.trucks"].tolist() == [2, 4]
+
+
+def test_every_table_names_edge_credit_and_the_tuned_rule(report):
+    tables = [path for kind in ("md", "tex", "csv") for path in report.folder.rglob(f"*.{kind}")]
+    assert len(tables) > 40
+    for path in tables:
+        text = path.read_text("utf-8")
+        assert "edge credit" in text, path
+        assert "Tuned rule" in text or path.name == "attention.csv", path
+        if "delayed" in path.parent.name:
+            assert "ptimum" not in text, path
+
+
+def test_so_does_every_figure(report):
+    for stem in report.figures.keys() - {"small/fig4-network"}:
+        text = " ".join(texts_of(report, stem))
+        assert "edge credit" in text, stem
+        assert "Tuned rule" in text, stem
+        assert "aqmix" not in text, stem
+
+
+def test_figures_come_as_pdf_and_png_whatever_a_method_is_called(report):
+    paper = ["fig4-network", "fig5-training", "fig6-train-set", "fig7-test-set"]
+    small = [*paper, "learning", "experience", "methods", "profiles", "waiting", "parts"]
+    wider = [f"small-choices-all-traffic-delayed/{name}" for name in ("methods", "learning")]
+    stems = [*(f"small/{name}" for name in small), *wider, "attention", "scale", "sweeps/small-env.trucks"]
+    assert sorted(report.figures) == sorted(stems)
+    assert AWKWARD in texts_of(report, "small/profiles")
+    report.draw(skipped=wider)
+    for stem in set(stems) - set(wider):
+        assert [(report.folder / f"{stem}.{kind}").read_bytes()[:4] for kind in ("pdf", "png")] == [b"%PDF", b"\x89PNG"]
+
+
+def test_marl_evals_json(report):
+    algorithms = json.loads((report.folder / "small/marl-eval.json").read_text())["platoonbench"]["small"]
+    assert [len(runs) for runs in algorithms.values()] == [1, 2, 3]
+    steps = algorithms["A-QMIX, edge credit"]["run_2"]
+    assert list(steps) == [*(f"step_{number}" for number in range(1, 22)), "absolute_metrics"]
+    assert [steps["step_10"], steps["step_11"]] == [
+        {"step_count": 450, "return": [0]},
+        {"step_count": 500, "return": [192]},
     ]
-    for kind, magic in (("pdf", b"%PDF"), ("png", b"\x89PNG")):
-        found = {path.stem: path.read_bytes()[:4] for path in report.rglob(f"*.{kind}")}
-        assert found == dict.fromkeys([*names, "attention"], magic)
+    assert steps["absolute_metrics"] == {"return": [96, 192, 288, 192]}
+
+
+def test_no_two_labels_share_a_folder():
+    labels = ["yrd", "x" * 130 + "1", "x" * 130 + "2", "a (b=1)", "a-b-1", "Toy", "toy", "scores", "宁" * 100, "…"]
+    names = file_names(labels, taken=["scores"])
+    assert names[0] == "yrd"
+    assert len({name.casefold() for name in names} - {"scores", ""}) == len(labels)
+    assert max(len(name.encode()) for name in names) < 140
+    assert file_names(labels[1:2]) == names[1:2]
 
 
 def test_users_text_stays_text():

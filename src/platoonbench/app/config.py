@@ -34,6 +34,9 @@ ONLY_FOR = {
     "scenario": ("replay",),
     "run": ("rerun",),
     "scores": ("report",),
+    "beside": ("report", "train", "evaluate"),
+    "leave_out": ("report",),
+    "compare": ("report",),
 }
 
 
@@ -76,8 +79,16 @@ class Config:
     scores: str | None = None  # report: a folder of compact scores to read in place of the runs under `out`
     publish: bool = False  # report: also copy the lowest seed's policy of each preset learner into `policies`
     report: str | None = None  # the report's folder; by default `report` under `out`
+    beside: Any = None  # more runs for the report: `published`, a folder of runs or of compact scores, or a list
+    leave_out: Any = None  # report: METHOD, ARENA/METHOD or `superseded`, or a list of those
+    compare: Any = None  # report: [A,B,...] sets method A against each of the others
+    figures: str = "all"  # `brief` draws all only for this `env`, and two for each other; or `none`
 
     def __post_init__(self) -> None:
+        for key in ("beside", "leave_out", "compare"):  # one item needs no brackets
+            given = getattr(self, key)
+            setattr(self, key, [str(item) for item in (given if isinstance(given, list) else [given]) if item])
+        require_one_of("figures", self.figures, "all", "brief", "none")
         require_between("seed", self.seed, 0, 2**32 - 1)
         require_one_of("device", self.device, "auto", "cpu", "cuda")
         require_between("checkpoint_seconds", self.checkpoint_seconds, 0)

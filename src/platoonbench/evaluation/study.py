@@ -2,119 +2,24 @@
 
 import gzip
 import json
+import zlib
 from collections import Counter
-from collections.abc import Callable, Iterable
-from dataclasses import asdict, dataclass, field
+from collections.abc import Callable, Hashable, Iterable
+from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
 from typing import Any, TypeVar
 
 import numpy as np
-import pandas as pd
 
-from platoonbench.arrays import Floats
-from platoonbench.errors import InputError
-from platoonbench.evaluation.scores import best_possible
-from platoonbench.files import read_json, write_json, write_whole
-from platoonbench.world.network import Network
+from platoonbench.evaluation.arena import Arena, Method
+from platoonbench.evaluation.names import answers_to, place_of
+from platoonbench.evaluation.runs import Run, from_format_1
+from platoonbench.files import DamagedFileError, read_json, write_json, write_whole
 
-Item = TypeVar("Item")
-ORDER = ("lookahead", "aqmix", "qmix", "vdn", "iql", "no_wait", "threshold", "hub_plan", "nash", "team", "optimum")
-
-
-def label_of(name: str, changes: dict[str, Any]) -> str:
-    """A preset's name, with whatever was set apart from it."""
-    if list(changes) == ["label"]:
-        return f"{name} ({changes['label']})"
-    short = Counter(key.rpartition(".")[2] for key in changes)
-    parts = [
-        f"{key if short[key.rpartition('.')[2]] > 1 else key.rpartition('.')[2]}="
-        f"{value if isinstance(value, str) else json.dumps(value)}"
-        for key, value in changes.items()
-    ]
-    return f"{name} ({', '.join(parts)})" if parts else name
-
-
-@dataclass
-class Run:
-    """One seed of a learner, or a baseline, on one arena. It has no scores until it is finished."""
-
-    arena: dict[str, Any]  # the scenario sets and prices: identity, label, family, trucks
-    identity: str  # of the config, without the seed
-    name: str
-    changes: dict[str, Any]
-    seed: int | None = None
-    scores: dict[str, list[Any]] = field(default_factory=dict)  # columns
-    curve: dict[str, list[float]] = field(default_factory=dict)  # columns: update, return
-    measured: dict[str, Any] = field(default_factory=dict)  # cpu_seconds, decision_seconds, habits, weights
-    trouble: str = ""  # why it is not finished
-    settings: dict[str, Any] = field(default_factory=dict)  # every value that it was scored with, by dotted key
-    learner: str = ""  # runs of one learner and seed share their starting weights and days
-    about: dict[str, str] = field(default_factory=dict)  # from its config: `title`, and what it `sees`
-
-
-def from_format_1(run: Run, config: dict[str, Any] | None) -> Run:
-    """A run as the first release stored it, in today's terms. `config` is its folder's, if it has one."""
-    if config and run.seed is not None and "trained_on" not in run.changes:
-        run.settings = {f"{group}.{key}": value for group in ("algo", "train") for key, value in config[group].items()}
-    return run
-
-
-@dataclass
-class Method:
-    """The runs of one config. Runs of different configs are never pooled."""
-
-    label: str
-    runs: list[Run]
-
-    def __post_init__(self) -> None:
-        self.name, self.changes, self.learned = self.runs[0].name, self.runs[0].changes, self.runs[0].seed is not None
-
-    @property
-    def has_interval(self) -> bool:
-        """One seed says nothing of how seeds vary."""
-        return not self.learned or len(self.runs) > 1
-
-    def scores(self, split: str, column: str = "return") -> Floats:
-        """By seed and scenario."""
-        chosen = np.array(self.runs[0].scores["split"]) == split
-        return np.array([run.scores[column] for run in self.runs], float)[:, chosen]
-
-    def curves(self) -> tuple[Floats, Floats]:
-        """The updates that every seed logged, and the returns there, by seed."""
-        updates = sorted(set.intersection(*(set(run.curve["update"]) for run in self.runs)))
-        return np.array(updates), np.array(
-            [np.interp(updates, run.curve["update"], run.curve["return"]) for run in self.runs]
-        )
-
-    def measured(self, name: str) -> Floats:
-        return np.array([run.measured.get(name, np.nan) for run in self.runs], float)
-
-
-@dataclass
-class Arena:
-    """Methods scored on the same scenarios at the same prices."""
-
-    label: str
-    about: dict[str, Any]
-    network: Network
-    methods: dict[str, Method]
-    missing: list[str]  # a sentence for each unfinished run
-
-    def optimum(self, split: str) -> Floats:
-        """One row, by scenario: the tightest limit that any run of the optimum proved."""
-        solved = [pd.DataFrame(found.runs[0].scores) for found in self.methods.values() if found.name == "optimum"]
-        limits = [best_possible(scores[scores["split"] == split]).to_numpy() for scores in solved]
-        unknown = np.nan * next(iter(self.methods.values())).scores(split)[0]
-        return np.atleast_2d(np.min(limits or [unknown], axis=0))
-
-    def main_methods(self) -> list[Method]:
-        """For each name, the method closest to its preset."""
-        groups = _grouped(self.methods.values(), lambda method: method.name).values()
-        return [min(group, key=lambda method: len(method.changes)) for group in groups]
-
-    def main(self, name: str) -> Method | None:
-        return next((method for method in self.main_methods() if method.name == name), None)
+Item, Key = TypeVar("Item"), TypeVar("Key", bound=Hashable)
+RUNS, NETWORKS = "runs.json.gz", "networks.json"
+SHORT = 6  # characters of an identity that are shown
 
 
 @dataclass
@@ -124,52 +29,134 @@ class Study:
 
     @cached_property
     def arenas(self) -> list[Arena]:
-        ordered = sorted(self.runs, key=lambda run: (run.arena["trucks"], run.arena["label"]))
-        groups = _grouped(ordered, lambda run: run.arena["identity"])
-        labels = _distinct({identity: runs[0].arena["label"] for identity, runs in groups.items()})
-        return [self._arena(labels[identity], runs) for identity, runs in groups.items()]
+        """The paper's model first; then by traffic, choices and fleet."""
 
-    def _arena(self, label: str, runs: list[Run]) -> Arena:
         def rank(run: Run) -> tuple[Any, ...]:
-            place = ORDER.index(run.name) if run.name in ORDER else len(ORDER) - 1.5
-            return run.seed is None, place, run.name, label_of("", run.changes), run.identity, run.seed or 0
+            arena = run.arena
+            choices = arena.get("choices", "wait")
+            wider = arena.get("traffic", "certain") != "certain", choices != "wait", choices == "all", choices
+            return *wider, arena["trucks"], arena["label"], arena["identity"]
 
-        groups = _grouped(sorted(runs, key=rank), lambda run: run.identity)
-        labels = _distinct({identity: label_of(group[0].name, group[0].changes) for identity, group in groups.items()})
-        methods, missing = {}, []
-        for identity, group in groups.items():
-            if finished := [run for run in group if run.scores]:
-                methods[labels[identity]] = Method(labels[identity], finished)
-            for run in group:
-                if not run.scores:
-                    seed = "" if run.seed is None else f" seed {run.seed}"
-                    missing.append(f"{labels[identity]}{seed} is missing: {run.trouble}")
-        return Arena(label, runs[0].arena, Network(**self.networks[runs[0].arena["family"]]), methods, missing)
+        groups = grouped(sorted(self.runs, key=rank), lambda run: run.arena["identity"])
+        # One arena can be reached by several commands. Today's code and the plainest command describe it best.
+        abouts = {
+            identity: min(runs, key=lambda run: ("source" in run.about, len(run.arena["label"]))).arena
+            for identity, runs in groups.items()
+        }
+        labels = Counter(about["label"] for about in abouts.values())
+        arenas = []
+        for identity, about in abouts.items():
+            tag = identity[:SHORT] if labels[about["label"]] > 1 else ""
+            arenas.append(Arena(about, tag, self.networks[about["family"]], *_methods_of(groups[identity])))
+        return arenas
+
+    def where(self, wanted: Callable[[Run], bool]) -> "Study":
+        runs = list(filter(wanted, self.runs))
+        return Study(runs, {run.arena["family"]: self.networks[run.arena["family"]] for run in runs})
+
+    def joined(self, other: "Study") -> "Study":
+        """Both studies' runs. Of a run that both hold, this study's stays, unless only the other's is finished."""
+        runs: dict[tuple[str, int | None], Run] = {}
+        for run in sorted((*self.runs, *other.runs), key=lambda run: not run.scores):
+            runs.setdefault((run.identity, run.seed), run)
+        return Study(list(runs.values()), other.networks | self.networks)
+
+    def not_superseded_by(self, newer: "Study") -> "Study":
+        """Less the methods that `newer` has run again, and the arenas whose label it uses for other days or prices."""
+        finished = [run for run in newer.runs if run.scores]
+        identities = {run.identity for run in finished}
+        methods = {(run.arena["identity"], run.label) for run in finished}
+        arenas = {run.arena["identity"] for run in finished}
+        labels = {(run.arena["label"], run.split) for run in finished}
+
+        def stands(run: Run) -> bool:
+            if run.arena["identity"] not in arenas:
+                return (run.arena["label"], run.split) not in labels
+            return run.identity in identities or (run.arena["identity"], run.label) not in methods
+
+        return self.where(stands)
+
+    def without(self, pattern: str) -> "Study":
+        """Less the runs that `METHOD` or `ARENA/METHOD` names. Either part is a label, or an identity's start."""
+        arena, _, method = pattern.rpartition("/")
+
+        def names(part: str, label: str, identity: str) -> bool:
+            return answers_to(part, label) or (len(part) >= SHORT and identity.startswith(part))
+
+        return self.where(
+            lambda run: (
+                not names(method, run.label, run.identity)
+                or not names(arena or "*", run.arena["label"], run.arena["identity"])
+            )
+        )
+
+    def marked(self, source: str) -> "Study":
+        """`source` will tell these runs from others of the same label."""
+        return Study([replace(run, about=run.about | {"source": source}) for run in self.runs], self.networks)
 
     def save(self, folder: Path) -> None:
         """The compact scores, from which the whole report can be drawn again."""
-        runs = json.dumps([asdict(run) for run in self.runs], separators=(",", ":"))
-        write_whole(folder / "runs.json.gz", gzip.compress(runs.encode(), mtime=0))
-        write_json(folder / "networks.json", {"networks": self.networks})
+        ordered = sorted(self.runs, key=lambda run: (run.arena["identity"], run.identity, run.seed or 0))
+        runs = json.dumps([vars(run) for run in ordered], separators=(",", ":"))
+        write_whole(folder / RUNS, gzip.compress(runs.encode(), compresslevel=6, mtime=0))
+        write_json(folder / NETWORKS, {"networks": dict(sorted(self.networks.items()))})
 
     @classmethod
     def load(cls, folder: Path) -> "Study":
-        networks = read_json(folder / "networks.json")["networks"]
+        networks = read_json(folder / NETWORKS)["networks"]
         try:
-            runs = json.loads(gzip.decompress((folder / "runs.json.gz").read_bytes()))
-        except (OSError, EOFError) as error:
-            raise InputError(f"{folder / 'runs.json.gz'} cannot be read: {error}.") from error
-        return cls([Run(**run) for run in runs], networks)
+            stored = json.loads(gzip.decompress((folder / RUNS).read_bytes()))
+        except (OSError, EOFError, ValueError, zlib.error) as error:
+            raise DamagedFileError(f"{folder / RUNS} cannot be read: {error}.") from error
+        return cls([Run(**run) if "about" in run else from_format_1(Run(**run), None) for run in stored], networks)
 
 
-def _grouped(items: Iterable[Item], key: Callable[[Item], str]) -> dict[str, list[Item]]:
-    groups: dict[str, list[Item]] = {}
+def grouped(items: Iterable[Item], key: Callable[[Item], Key]) -> dict[Key, list[Item]]:
+    groups: dict[Key, list[Item]] = {}
     for item in items:
         groups.setdefault(key(item), []).append(item)
     return groups
 
 
-def _distinct(labels: dict[str, str]) -> dict[str, str]:
-    """Where other code or input files hide behind one label, add the identity."""
-    counts = Counter(labels.values())
-    return {identity: f"{label} [{identity[:6]}]" if counts[label] > 1 else label for identity, label in labels.items()}
+def _methods_of(runs: list[Run]) -> tuple[list[Method], list[str]]:
+    """One arena's methods in the order of the tables, and a sentence for each run that is unfinished."""
+
+    def rank(run: Run) -> tuple[Any, ...]:
+        preset_first = len(run.other_changes) > 0, run.label, "source" in run.about
+        return run.seed is None, place_of(run.name), run.name, *preset_first, run.identity, run.seed or 0
+
+    methods, missing = [], []
+    for label, alike in grouped(sorted(runs, key=rank), lambda run: run.label).items():
+        configs: list[list[Run]] = []
+        for config in grouped(alike, lambda run: run.identity).values():
+            if not any(_repeats(config, kept) for kept in configs):
+                configs = [kept for kept in configs if not _repeats(kept, config)] + [config]
+        for config, tag in zip(configs, _tags(configs), strict=True):
+            if finished := [run for run in config if run.scores]:
+                methods.append(Method(finished, tag))
+            for run in config:
+                if not run.scores:
+                    which = label + (f" [{tag}]" if tag else "") + ("" if run.seed is None else f" seed {run.seed}")
+                    missing.append(f"{which} is missing: {run.trouble}")
+    return methods, missing
+
+
+def _repeats(config: list[Run], other: list[Run]) -> bool:
+    """Whether each run scored just what the other's run of that seed did: the same method, under other code."""
+    theirs = {run.seed: run.scores for run in other if run.scores}
+
+    def same(ours: dict[str, list[Any]], scores: dict[str, list[Any]]) -> bool:
+        return ours.get("split") == scores["split"] and np.allclose(ours["return"], scores["return"], 0, 1e-5)
+
+    return all(run.seed in theirs and same(run.scores, theirs[run.seed]) for run in config)
+
+
+def _tags(configs: list[list[Run]]) -> list[str]:
+    """What tells apart configs with one label: where each came from, or else its identity."""
+    sources = [config[0].about.get("source", "") for config in configs]
+    if len(configs) == 1:
+        return [""]
+    return [
+        source if sources.count(source) == 1 else config[0].identity[:SHORT]
+        for source, config in zip(sources, configs, strict=True)
+    ]

@@ -1,15 +1,14 @@
 """The network's map."""
 
-from pathlib import Path
-
 import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.collections import LineCollection
+from matplotlib.figure import Figure
 from matplotlib.transforms import Bbox
 
 from platoonbench.arrays import Floats
 from platoonbench.envs.layout import is_placed, layout
-from platoonbench.reporting.style import COLUMN, drawing
+from platoonbench.reporting.style import COLUMN, lay_out, new_figure
 from platoonbench.world.network import Network
 
 MOST_LABELS = 100
@@ -25,17 +24,18 @@ def draw_roads(axes: Axes, network: Network, points: Floats, hubs: str = "#0072B
     axes.set_axis_off()
 
 
-def draw_network(network: Network, stem: Path) -> None:
+def draw_network(network: Network) -> Figure:
     """The paper's Fig. 4."""
-    points = layout(network)
-    with drawing(stem, COLUMN, 3.9) as figure:
-        axes = figure.add_subplot()
-        draw_roads(axes, network, points)
-        note = "" if is_placed(network) else "\nplaced by travel time"
-        axes.set_title(f"{len(network.hubs):,} hubs, {len(network.edges):,} directed edges{note}", pad=12)
-        if len(points) <= MOST_LABELS:
-            figure.draw_without_rendering()
-            label_hubs(axes, network.names, points)
+    points, figure = layout(network), new_figure(COLUMN, 3.9)
+    axes = figure.add_subplot()
+    draw_roads(axes, network, points)
+    note = "" if is_placed(network) else "\nplaced by travel time"
+    axes.set_title(f"{len(network.hubs):,} hubs, {len(network.edges):,} directed edges{note}", pad=12)
+    if len(points) <= MOST_LABELS:
+        lay_out(figure)
+        axes.apply_aspect()
+        label_hubs(axes, network.names, points)
+    return figure
 
 
 def label_hubs(axes: Axes, names: list[str], points: Floats) -> None:
@@ -44,7 +44,7 @@ def label_hubs(axes: Axes, names: list[str], points: Floats) -> None:
     crowding = np.sort(np.linalg.norm(points[:, None] - points, axis=2))[:, :4].sum(axis=1)
     for hub in crowding.argsort():
         text = axes.annotate(
-            names[hub][:24], points[hub], (0, 0), textcoords="offset points", fontsize=5, in_layout=False
+            names[hub][:24], points[hub], (0, 0), textcoords="offset points", fontsize=5.5, in_layout=False
         )
         for x, y in SIDES:
             text.set(position=(2.4 * x, 2.2 * y), ha=("center", "left", "right")[x], va=("center", "bottom", "top")[y])

@@ -1,112 +1,92 @@
 """Every table and figure of a study."""
 
-from collections import Counter
-from collections.abc import Collection
+import json
+from collections.abc import Callable, Collection, Mapping
+from dataclasses import dataclass, field
+from functools import partial
 from pathlib import Path
 
+import joblib
 import pandas as pd
+from matplotlib.figure import Figure
 
-from platoonbench.evaluation.comparison import differences, overview
+from platoonbench.evaluation.arena import Arena
+from platoonbench.evaluation.comparison.across import sweeps
+from platoonbench.evaluation.comparison.overview import overview
 from platoonbench.evaluation.settings import FuelSettings
-from platoonbench.evaluation.study import Arena, Study
-from platoonbench.reporting import learning_figures, study_figures
+from platoonbench.evaluation.study import Study, grouped
 from platoonbench.reporting.map import draw_network
-from platoonbench.reporting.tables import write_table
-from platoonbench.reporting.text import file_name
+from platoonbench.reporting.sections import Figures, all_arenas, one_arena
+from platoonbench.reporting.style import render
+from platoonbench.reporting.text import file_names
 
-INTERVALS = "Brackets hold 95% bootstrap intervals over seeds and scenarios. A learner with one seed has none."
+OTHER_FOLDERS = ("scores", "policies", "sweeps", "validation")  # in a report, so no arena's may be called so
+FIGURES_FOR_A_WORKER = 12  # fewer take less time than a new process takes to import matplotlib
 
 
-def write_report(study: Study, folder: Path, fuel: FuelSettings, only: Collection[str] = ()) -> dict[str, pd.DataFrame]:
-    """A folder for each arena, and what spans arenas beside them. Returns each arena's overview, by label.
+@dataclass
+class Report:
+    """A study's tables as written, and its figures, which take far longer, as yet undrawn."""
 
-    With `only`, just the arenas with those identities have their figures drawn again.
+    folder: Path
+    overviews: dict[Arena, pd.DataFrame]
+    homes: dict[Arena, str]  # each arena's folder
+    figures: Figures = field(default_factory=dict)
+
+    def draw(self, skipped: Collection[str] = (), workers: int = 1) -> None:
+        """Save each figure but the `skipped` as PNG and PDF. One that several arenas share is drawn once."""
+        wanted = [stem for stem in self.figures if stem not in skipped]
+        shared = grouped(wanted, lambda stem: self.figures[stem])
+        tasks = [joblib.delayed(render)(draw, [self.folder / stem for stem in stems]) for draw, stems in shared.items()]
+        joblib.Parallel(max(1, min(workers, len(tasks) // FIGURES_FOR_A_WORKER)))(tasks)
+
+
+def write_tables(
+    study: Study,
+    folder: Path,
+    fuel: FuelSettings,
+    chosen: Mapping[Arena, pd.DataFrame] | None = None,
+    in_full: Collection[str] | None = None,
+) -> Report:
+    """A folder for each arena, and what spans arenas beside them. `chosen` are differences that the user asked for.
+
+    `in_full` names by identity the arenas that get every figure; by default all do. Any other gets two, or none if
+    a sweep's figure shows it.
     """
     arenas = [arena for arena in study.arenas if arena.methods]
-    overviews, gains = {}, []
-    for arena in arenas:
-        home = folder / file_name(arena.label)
-        overviews[arena.label], compared = overview(arena, fuel), differences(arena)
-        write_table(overviews[arena.label], home / "comparison", [*_notes(arena, fuel), *arena.missing])
-        if len(compared):
-            write_table(compared, home / "differences", [f"Paired by test scenario. {INTERVALS}", *arena.missing])
-            gains.append(compared.assign(trucks=arena.about["trucks"]))
-        if not only or arena.about["identity"] in only:
-            _draw_arena(arena, overviews[arena.label], home)
-    if gains:
-        _attention(pd.concat(gains), folder)
-    if arenas:
-        _scale(arenas, overviews, folder)
-    return overviews
+    report = Report(folder, {arena: overview(arena, fuel) for arena in arenas}, homes_of(arenas))
+    swept = list(sweeps(report.overviews))
+    maps: dict[str, Callable[[], Figure]] = {}
+    for arena, home in report.homes.items():
+        scores = report.overviews[arena]
+        one_arena.write_tables(arena, scores, fuel, folder / home)
+        if chosen and arena in chosen:
+            one_arena.write_differences(arena, chosen[arena], folder / home / "compared")
+
+        figures = one_arena.summary_figures(arena, scores)
+        if in_full is None or arena.about["identity"] in in_full:
+            figures |= one_arena.further_figures(arena, scores)
+            figures["fig4-network"] = maps.setdefault(json.dumps(arena.roads), partial(_draw_map, arena))
+        elif any(sweep.key in arena.about.get("changes", ()) for sweep in swept if arena in sweep.arenas):
+            figures = {}
+        report.figures |= {f"{home}/{stem}": draw for stem, draw in figures.items()}
+
+    all_arenas.write_leaderboard(report.overviews, folder)
+    report.figures |= all_arenas.write_scale(report.overviews, folder)
+    report.figures |= all_arenas.write_sweeps(swept, folder)
+    report.figures |= all_arenas.write_ablations(report.overviews, folder)
+    return report
 
 
-def _draw_arena(arena: Arena, scores: pd.DataFrame, folder: Path) -> None:
-    if scores["share"].notna().any():
-        study_figures.draw_methods(scores, folder / "methods")
-    draw_network(arena.network, folder / "fig4-network")
-    methods = arena.main_methods()
-    learners = [method for method in methods if method.runs[0].curve]
-    if learners and arena.main("optimum"):
-        draw_paper_results(arena, folder)
-        learning_figures.draw_learning(arena, learners, folder / "learning")
-    rivals = [method for method in methods if method.name not in ("no_wait", "optimum")]
-    if rivals and arena.optimum("test").max() > 0:
-        learning_figures.draw_profiles(arena, rivals, folder / "profiles")
-    if habits := [method for method in methods if method.name not in ("no_wait", "team")]:
-        learning_figures.draw_habits(habits, folder / "waiting")
+def homes_of(arenas: list[Arena]) -> dict[Arena, str]:
+    return dict(zip(arenas, file_names([arena.label for arena in arenas], OTHER_FOLDERS), strict=True))
 
 
 def draw_paper_results(arena: Arena, folder: Path) -> None:
-    """Figs. 5 to 7, for A-QMIX and Nash or else for the learner and baseline nearest to them."""
-    methods = arena.main_methods()
-    learner = min((method for method in methods if method.runs[0].curve), key=lambda method: method.name != "aqmix")
-    always_there = {"nash": -1, "threshold": 1, "hub_plan": 1, "optimum": 2, "no_wait": 3}
-    baseline = min(
-        (method for method in methods if not method.learned), key=lambda method: always_there.get(method.name, 0)
-    )
-    learning_figures.draw_training(arena, learner, folder / "fig5-training")
-    for number, split in ((6, "train"), (7, "test")):
-        learning_figures.draw_paired(learner, baseline, split, folder / f"fig{number}-{split}-set")
+    """Figs. 5 to 7 as PNG alone, for W&B."""
+    for stem, draw in one_arena.paper_figures(arena).items():
+        render(draw, [folder / stem], ["png"])
 
 
-def _notes(arena: Arena, fuel: FuelSettings) -> list[str]:
-    notes = [
-        f"{arena.label}: {arena.optimum('test').size} test scenarios of {arena.about['trucks']:,} trucks. {INTERVALS}"
-    ]
-    if (optimum := arena.main("optimum")) and optimum.scores("test").mean() < arena.optimum("test").mean() - 1e-6:
-        notes.append("The optimum stopped early here, so shares are of its proven bound.")
-    return [*notes, f"Fuel assumes that a follower saves {100 * fuel.saving:g}% and a leader nothing."]
-
-
-def _attention(gains: pd.DataFrame, folder: Path) -> None:
-    rows = gains[gains["method"].str.match(r"aqmix\b") & gains["reference"].str.match(r"qmix\b")]
-    if len(rows):
-        write_table(rows[["trucks", *rows.columns[:-1]]], folder / "attention", [INTERVALS])
-        rows = rows[rows["gain_low"].notna() & ~rows["reference"].str.contains("hyper_width")]
-    if len(rows):  # a lone seed's point would look like a finding
-        study_figures.draw_attention(rows, folder / "attention")
-
-
-def _scale(arenas: list[Arena], overviews: dict[str, pd.DataFrame], folder: Path) -> None:
-    """Presets and carried-over policies, on the network that was played with the most fleet sizes."""
-    family = Counter(arena.about["family"] for arena in arenas).most_common(1)[0][0]
-    parts = {}
-    for arena in sorted(arenas, key=lambda arena: -len(arena.label)):  # of two with one size, the plainer stays
-        plain = [label for label, method in arena.methods.items() if set(method.changes) <= {"trained_on"}]
-        rows = overviews[arena.label]
-        if arena.about["family"] == family and any(arena.methods[label].learned for label in plain):
-            parts[arena.about["trucks"]] = rows[rows["method"].isin(plain)].assign(trucks=arena.about["trucks"])
-    if len(parts) > 1:
-        shown = [
-            "trucks",
-            "method",
-            "seeds",
-            "share",
-            "share_low",
-            "share_high",
-            "cpu_seconds",
-            "decision_microseconds",
-        ]
-        rows = pd.concat([parts[trucks] for trucks in sorted(parts)])[shown]
-        write_table(rows, folder / "scale", [INTERVALS, "Each size trains with its own preset's updates and batch."])
-        study_figures.draw_scale(rows, folder / "scale")
+def _draw_map(arena: Arena) -> Figure:
+    return draw_network(arena.network)

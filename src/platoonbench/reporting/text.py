@@ -3,9 +3,13 @@
 import csv
 import io
 import re
+from collections import Counter
 from collections.abc import Iterable, Sequence
 from typing import Any
 
+from platoonbench.files import digest
+
+LONGEST_NAME = 120  # bytes
 LATEX = {"\\": r"\textbackslash{}", "~": r"\textasciitilde{}", "^": r"\textasciicircum{}", "[": "{[}", "]": "{]}"}
 LATEX |= {"<": r"\textless{}", ">": r"\textgreater{}", "|": r"\textbar{}"} | {sign: f"\\{sign}" for sign in "&%$#_{}"}
 
@@ -31,5 +35,15 @@ def latex(text: str) -> str:
     return text.translate(str.maketrans(LATEX))
 
 
-def file_name(label: str) -> str:
-    return re.sub(r"[^\w.-]+", "-", label).strip("-.")[:120]
+def file_names(labels: Sequence[str], taken: Sequence[str] = ()) -> list[str]:
+    """A name for each label that no other has, nor any in `taken`, even where case is ignored.
+
+    A name that had to be cut, or that another label would share, ends in a digest of its whole label.
+    """
+    whole = [re.sub(r"[^\w.-]+", "-", label).strip("-.") for label in labels]
+    cut = [name.encode()[:LONGEST_NAME].decode(errors="ignore") for name in whole]
+    uses = Counter(name.casefold() for name in (*cut, *taken, ""))
+    return [
+        name if name == uncut and uses[name.casefold()] == 1 else f"{name}-{digest(label.encode())[:8]}".lstrip("-")
+        for label, uncut, name in zip(labels, whole, cut, strict=True)
+    ]

@@ -9,7 +9,8 @@ import pandas as pd
 
 from platoonbench.app.store.folders import CURVE, NETWORK, RECORD, summary_of, trouble_of
 from platoonbench.app.store.scoring import read_scores
-from platoonbench.evaluation.study import Run, Study
+from platoonbench.evaluation.runs import Run
+from platoonbench.evaluation.study import Study
 from platoonbench.files import DamagedFileError, read_json
 
 RECORD_FIELDS = ("arena", "identity", "name", "changes", "seed")

@@ -14,7 +14,7 @@ from platoonbench.app.config import Config, Job
 from platoonbench.app.store import source
 from platoonbench.app.store.folders import Folder
 from platoonbench.envs.environment import Environment
-from platoonbench.evaluation.study import label_of
+from platoonbench.evaluation.names import label_of
 from platoonbench.files import arrays_digest, digest
 from platoonbench.learning.memory import Size
 from platoonbench.world.scenario import checksum

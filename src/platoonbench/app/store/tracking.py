@@ -19,7 +19,7 @@ from platoonbench.app.config import Job, WandbSettings
 from platoonbench.app.store.collect import collect
 from platoonbench.app.store.folders import POLICY, SUMMARY, Folder
 from platoonbench.app.store.scoring import read_scores
-from platoonbench.evaluation.study import label_of
+from platoonbench.evaluation.names import label_of
 from platoonbench.files import DamagedFileError, read_json, write_json
 
 STATUS = "wandb.json"
