@@ -5,7 +5,7 @@ import pytest
 from commands import ROOT
 
 from platoonbench import Environment, load_policy, score
-from platoonbench.evaluation.comparison import overview
+from platoonbench.evaluation.comparison.overview import overview
 from platoonbench.evaluation.settings import FuelSettings
 from platoonbench.evaluation.study import Study
 
@@ -19,7 +19,8 @@ def test_the_readmes_headline_numbers_are_those_of_the_results():
     for column, env in enumerate(("yrd", "yrd_300", "yrd_1000", "yrd_5000")):
         arena = STUDY[env]
         for name, cells in rows:
-            method = arena.methods.get(name)
+            method = arena.main(name)
+            method = method if method and method.is_preset() else None
             share = f"{100 * method.scores('test').mean() / arena.optimum('test').mean():.1f}" if method else ""
             assert cells.split("|")[column].strip(" *") == share, (name, env)
 
@@ -29,13 +30,15 @@ def test_the_published_tables_follow_from_the_published_scores():
         pd.read_csv(ROOT / "results/yrd_5000/comparison.csv"),
         overview(STUDY["yrd_5000"], FuelSettings()),
     )
-    pd.testing.assert_frame_equal(published, found.astype({"seeds": float}), check_dtype=False, atol=1e-5)
+    assert published["title"].tolist() == found["title"].tolist()
+    numbers = found.select_dtypes("number").astype(float)
+    pd.testing.assert_frame_equal(published[numbers.columns], numbers, check_dtype=False, atol=1e-5)
     assert not [sentence for arena in STUDY.values() for sentence in arena.missing]
 
 
 @pytest.mark.parametrize("name", ["aqmix", "qmix", "vdn", "iql", "lookahead"])
 def test_each_published_policy_earns_its_published_score(name):
-    published = STUDY["yrd"].methods[name].scores("test")[0]
+    published = STUDY["yrd"].main(name).scores("test")[0]
     assert score(load_policy(name), Environment())["return"].mean() == pytest.approx(published.mean(), rel=1e-3)
 
 

@@ -42,7 +42,8 @@ def measures(schedules: Sequence[Schedule]) -> dict[str, Any]:
 def score_rows(schedules: Sequence[Schedule], split: str, first: int = 0) -> Iterator[dict[str, Any]]:
     for number, schedule in enumerate(schedules, first):
         found = measures([schedule])
-        yield {"split": split, "scenario": number} | {name: found[name] for name in MEASURES}
+        row = {"split": split, "scenario": number} | {name: found[name] for name in MEASURES}
+        yield row | {name: round(part, DECIMALS) for name, part in zip(PARTS, schedule.parts, strict=True)}
 
 
 def score(method: Method, environment: Environment, split: str = "test") -> pd.DataFrame:
@@ -77,7 +78,7 @@ def waiting_habits(schedule: Schedule) -> Ints:
     arrivals = np.append(np.sort(arrive), np.iinfo(np.int64).max)
     arrived = arrivals.searchsorted(arrive, side="right")
     gap, company = arrivals[arrived] - arrive, arrived - np.sort(depart).searchsorted(arrive) > 1
-    offered = gap <= budget - (scenario.running_total(schedule.waits) - schedule.waits)
+    offered = gap <= np.minimum(budget, schedule.budget_on_arrival)  # driving fast can leave more than the budget
     cases = offered, offered & (schedule.waits >= gap)
     counts = [np.bincount(company[case] * budget + gap[case] - 1, minlength=2 * budget) for case in cases]
     return np.reshape(counts, (2, 2, budget))
