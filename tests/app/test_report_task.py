@@ -100,6 +100,13 @@ def test_a_report_is_rebuilt_from_its_own_scores_and_new_runs(tmp_path):
     run("task=report", f"scores={saved(tmp_path / 'old', *old)}", "report=results", *TABLES)
     saved(tmp_path / "new", studies.run("nash", 90))
     for _ in range(2):
-        run("task=report", "scores=new", "beside=results/scores", "leave_out=[superseded,iql]", "report=results", *TABLES)
+        run(
+            "task=report",
+            "scores=new",
+            "beside=results/scores",
+            "leave_out=[superseded,iql]",
+            "report=results",
+            *TABLES,
+        )
         table = pd.read_csv("results/small/comparison.csv", index_col="method")
         assert table["share"].to_dict() == {"vdn": 0.7, "nash": 0.9, "optimum": 1}
