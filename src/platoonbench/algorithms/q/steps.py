@@ -12,8 +12,8 @@ import torch
 from numpy.typing import NDArray
 from torch import Tensor
 
-from platoonbench.algorithms.q.kernels.sparse import PAIR, StateProduct, TruckProduct, WeightedSum
-from platoonbench.algorithms.q.kernels.strips import WIDTH
+from platoonbench.algorithms.q.kernels.sparse import StateProduct, TruckProduct, WeightedSum
+from platoonbench.algorithms.q.kernels.strips import NARROW, WIDTH
 from platoonbench.arrays import Floats, Ints
 
 
@@ -47,7 +47,7 @@ class Steps:
 
     def weighted_total(self, values: Tensor, weights: Tensor, gates: Tensor | None = None) -> Tensor:
         """Sum `value * |weights * gates|` over the rows of each step."""
-        if self.compiled:
+        if self.compiled and weights.shape[1] % NARROW == 0:
             total: Tensor = WeightedSum.apply(self.steps, len(self), values, weights, gates)  # type: ignore[no-untyped-call]
             return total
         return self.total(values[:, None] * (weights if gates is None else weights * gates).abs())
@@ -91,8 +91,8 @@ class Steps:
 
     def _state_product(self, steps: Ints, tables: Ints, weight: Tensor, bias: Tensor) -> Tensor:
         width, (segments, signs) = bias.shape[1], self._signed_changes
-        if width % PAIR:
-            weight, bias = (torch.nn.functional.pad(part, (0, -width % PAIR)) for part in (weight, bias))
+        if width % NARROW:
+            weight, bias = (torch.nn.functional.pad(part, (0, -width % NARROW)) for part in (weight, bias))
         layout = steps, tables, self.openings, segments, self.change_offsets
         product: Tensor = StateProduct.apply(layout, signs, weight, bias)  # type: ignore[no-untyped-call]
-        return product[:, :width] if width % PAIR else product
+        return product[:, :width] if width % NARROW else product

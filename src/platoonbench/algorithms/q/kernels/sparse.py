@@ -7,32 +7,44 @@ import torch
 from torch import Tensor
 
 from platoonbench.algorithms.q.kernels.products import BLOCK, add_product, gather, linear, scatter_add
-from platoonbench.algorithms.q.kernels.strips import WIDTH, add_scaled, load, store
-from platoonbench.algorithms.q.kernels.tensors import array_of
+from platoonbench.algorithms.q.kernels.strips import (
+    NARROW,
+    WIDTH,
+    add_scaled,
+    load,
+    load_narrow,
+    sign,
+    store,
+    sum_of,
+    times,
+)
+from platoonbench.algorithms.q.kernels.tensors import array_of, empty, zeros
 from platoonbench.arrays import Floats, Ints, compiled_kernel, compiled_simd
 
 Layout = tuple[Ints, Ints, Ints, Ints, Ints]
-PAIR = 2 * WIDTH  # the products need a multiple of this many columns
+ONE = np.float32(1)
+PAIR = 2 * WIDTH  # columns are taken this many at a time, and the rest NARROW at a time
 
 
 class StateProduct(torch.autograd.Function):
     """`state[step] @ weight[table] + bias[table]` for rows sorted by table and step.
 
     Few trucks change segment in a minute, so each row's product is the last one plus those changes.
+    The columns must be a multiple of NARROW.
     """
 
     @staticmethod
     def forward(context: Any, layout: Layout, signs: Floats, weight: Tensor, bias: Tensor) -> Tensor:
         context.changes, context.shapes = (layout, signs), (weight.shape, bias.shape)
-        out = np.empty((len(layout[0]), weight.shape[2]), np.float32)
+        out = empty(len(layout[0]), weight.shape[2])
         _state_product(layout, signs, array_of(weight), array_of(bias), out)
         return torch.from_numpy(out)
 
     @staticmethod
     def backward(context: Any, *gradients: Tensor) -> tuple[Tensor | None, ...]:
-        d_weight, d_bias = (np.zeros(shape, np.float32) for shape in context.shapes)
+        d_weight, d_bias = (zeros(*shape) for shape in context.shapes)
         layout, signs = context.changes
-        _state_gradient(layout, signs, array_of(gradients[0]), np.zeros_like(d_bias[:1]), d_weight, d_bias)
+        _state_gradient(layout, signs, array_of(gradients[0]), zeros(1, d_bias.shape[1]), d_weight, d_bias)
         return None, None, torch.from_numpy(d_weight), torch.from_numpy(d_bias)
 
 
@@ -55,21 +67,24 @@ class TruckProduct(torch.autograd.Function):
 
 
 class WeightedSum(torch.autograd.Function):
-    """Each step's sum of `value * |weights * gates|`, with no array of that size in between."""
+    """Each step's sum of `value * |weights * gates|`, with no array of that size in between.
+
+    The columns must be a multiple of NARROW.
+    """
 
     @staticmethod
     def forward(context: Any, steps: Ints, count: int, values: Tensor, weights: Tensor, gates: Tensor | None) -> Tensor:
         factors = np.ones((1, weights.shape[1]), np.float32) if gates is None else array_of(gates)
         context.given = given = steps, array_of(values), array_of(weights), factors
         context.gated = gates is not None
-        out = np.zeros((count, weights.shape[1]), np.float32)
+        out = zeros(count, weights.shape[1])
         _weighted_sum(*given, out)
         return torch.from_numpy(out)
 
     @staticmethod
     def backward(context: Any, *gradients: Tensor) -> tuple[Tensor | None, ...]:
         steps, values, weights, gates = context.given
-        found = [np.empty_like(like) for like in (values, weights, gates)]
+        found = [empty(*like.shape) for like in (values, weights, gates)]
         _weighted_gradient(steps, values, weights, gates, array_of(gradients[0]), *found)
         d_values, d_weights, d_gates = map(torch.from_numpy, found)
         return None, None, d_values, d_weights, d_gates if context.gated else None
@@ -86,18 +101,23 @@ def _changes_before(layout: Layout, row: int) -> tuple[bool, int, int]:
 
 @compiled_kernel
 def _state_product(layout: Layout, signs: Floats, weight: Floats, bias: Floats, out: Floats) -> None:
-    tables, segments = layout[1], layout[3]
+    tables, segments, paired = layout[1], layout[3], out.shape[1] // PAIR * PAIR
     for row in range(len(out)):
         opens, first, end = _changes_before(layout, row)
         table = weight[tables[row]]
         start, place = (bias, tables[row]) if opens else (out, row - 1)
-        for column in range(0, out.shape[1], PAIR):
+        for column in range(0, paired, PAIR):
             left, right = load(start, place, column), load(start, place, column + WIDTH)
             for change in range(np.uint64(first), np.uint64(end)):
                 left = add_scaled(left, signs[change], load(table, segments[change], column))
                 right = add_scaled(right, signs[change], load(table, segments[change], column + WIDTH))
             store(out, row, column, left)
             store(out, row, column + WIDTH, right)
+        for column in range(paired, out.shape[1], NARROW):
+            strip = load_narrow(start, place, column)
+            for change in range(np.uint64(first), np.uint64(end)):
+                strip = add_scaled(strip, signs[change], load_narrow(table, segments[change], column))
+            store(out, row, column, strip)
 
 
 @compiled_kernel
@@ -105,18 +125,23 @@ def _state_gradient(
     layout: Layout, signs: Floats, d_out: Floats, total: Floats, d_weight: Floats, d_bias: Floats
 ) -> None:
     """`total` is one row of zeros, in which each episode's gradients are summed backwards."""
-    tables, segments = layout[1], layout[3]
+    tables, segments, paired = layout[1], layout[3], d_out.shape[1] // PAIR * PAIR
     for row in range(len(d_out) - 1, -1, -1):
         opens, first, end = _changes_before(layout, row)
         table = d_weight[tables[row]]
-        for column in range(d_out.shape[1]):
-            total[0, column] += d_out[row, column]
-        for column in range(0, d_out.shape[1], PAIR):
+        for column in range(0, d_out.shape[1], NARROW):
+            store(total, 0, column, add_scaled(load_narrow(total, 0, column), ONE, load_narrow(d_out, row, column)))
+        for column in range(0, paired, PAIR):
             left, right = load(total, 0, column), load(total, 0, column + WIDTH)
             for change in range(np.uint64(first), np.uint64(end)):
-                segment, sign = segments[change], signs[change]
-                store(table, segment, column, add_scaled(load(table, segment, column), sign, left))
-                store(table, segment, column + WIDTH, add_scaled(load(table, segment, column + WIDTH), sign, right))
+                segment, gain = segments[change], signs[change]
+                store(table, segment, column, add_scaled(load(table, segment, column), gain, left))
+                store(table, segment, column + WIDTH, add_scaled(load(table, segment, column + WIDTH), gain, right))
+        for column in range(paired, d_out.shape[1], NARROW):
+            strip = load_narrow(total, 0, column)
+            for change in range(np.uint64(first), np.uint64(end)):
+                segment, gain = segments[change], signs[change]
+                store(table, segment, column, add_scaled(load_narrow(table, segment, column), gain, strip))
         if opens:
             for column in range(d_out.shape[1]):
                 d_bias[tables[row], column] += total[0, column]
@@ -183,14 +208,13 @@ def _weighted_gradient(
     d_gates: Floats,
 ) -> None:
     for row in range(len(steps)):
-        d_total, value, weight, d_weight = d_out[steps[row]], values[row], weights[row], d_weights[row]
-        gate, d_gate = gates[min(row, len(gates) - 1)], d_gates[min(row, len(gates) - 1)]
-        d_value = np.float32(0)
-        for column in range(len(weight)):
-            product = weight[column] * gate[column]
-            d_value += d_total[column] * abs(product)
-            d_gate[column] = value * (d_total[column] if product > 0 else -d_total[column] if product < 0 else product)
-        for column in range(len(weight)):
-            d_weight[column] = d_gate[column] * gate[column]
-            d_gate[column] *= weight[column]
+        gate_row, d_value = min(row, len(gates) - 1), np.float32(0)
+        for column in range(0, weights.shape[1], NARROW):
+            weight, gate = load_narrow(weights, row, column), load_narrow(gates, gate_row, column)
+            product = times(weight, gate)
+            d_signed = times(sign(product), load_narrow(d_out, steps[row], column))
+            d_value += sum_of(times(d_signed, product))
+            d_product = times(values[row], d_signed)
+            store(d_weights, row, column, times(d_product, gate))
+            store(d_gates, gate_row, column, times(d_product, weight))
         d_values[row] = d_value

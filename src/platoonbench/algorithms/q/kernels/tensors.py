@@ -14,6 +14,15 @@ def array_of(tensor: Tensor) -> NDArray[Any]:
     return tensor.detach().cpu().contiguous().numpy()
 
 
+def empty(*shape: int) -> NDArray[Any]:
+    """A float32 array from torch, which starts it on a cache line. In NumPy's, many strips would straddle two."""
+    return torch.empty(shape, dtype=torch.float32).numpy()
+
+
+def zeros(*shape: int) -> NDArray[Any]:
+    return torch.zeros(shape, dtype=torch.float32).numpy()
+
+
 def uniform(fan_in: int, *shape: int) -> nn.Parameter:
     """Weights drawn as torch draws those of a layer with `fan_in` inputs."""
     return nn.Parameter(torch.empty(shape).uniform_(-(fan_in**-0.5), fan_in**-0.5))
