@@ -2,6 +2,7 @@
 
 import numpy as np
 import torch
+from learners import ALGOS, PAPER
 from tensordict import TensorDict
 from tensordict.nn import TensorDictModule, TensorDictSequential
 from torch import nn
@@ -11,6 +12,21 @@ from torchrl.objectives import HardUpdate, QMixerLoss
 from platoonbench.world.playing import follow
 from platoonbench.world.protocols import TRAVEL
 from platoonbench.world.state import state_at
+
+# The comparison keeps QMIX's usual sizes and optimiser, whatever `train=paper` is tuned to.
+QMIX = ALGOS["qmix"] | {"hidden": 64, "mixer_width": 32}
+TRAIN = PAPER | {
+    "epsilon_per": "update",
+    "reward_scale": 1.0,
+    "optimiser": "rmsprop",
+    "learning_rate": 5e-4,
+    "mixer_rate": 1.0,
+    "cosine_decay": False,
+    "gradient_norm": 10.0,
+    "agent_start": "uniform",
+    "start_as_sum": False,
+    "state_gain": 1.0,
+}
 
 
 class DenseAgent(nn.Module):
@@ -62,7 +78,7 @@ class Peer:
     def update(self, batch):
         self.optimiser.zero_grad()
         self.loss(batch)["loss"].backward()
-        nn.utils.clip_grad_norm_(self.loss.parameters(), 10)
+        nn.utils.clip_grad_norm_(self.loss.parameters(), TRAIN["gradient_norm"])
         self.optimiser.step()
 
     def loss_without_padding(self, batch):

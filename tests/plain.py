@@ -16,6 +16,7 @@ def learner_of(algo="aqmix", train=None, env=None, **changes):
     with torch.no_grad():
         for weight in (*learner.q_update.online.parameters(), *learner.q_update.target.parameters()):
             weight += 0.1 * torch.randn(weight.shape, generator=generator)
+            weight.mul_(256).round_().div_(256)  # sums are then exact, so both forms fall on one side of a kink
     for episode in learner.replay:
         episode.targets = None
     return learner

@@ -1,9 +1,11 @@
 # @package _global_
-# Algorithm 1 as printed, with QMIX's values where the paper gives none.
+# Algorithm 1. Every key is stated, so that no default of the fast recipe reaches it.
 env:
   hard_budget: false
 train:
   name: paper
+
+  # What the paper states.
   updates: 4000
   batch: 32
   buffer: 100
@@ -13,7 +15,6 @@ train:
   rows: minutes
   credit: day
   pay: minute
-  reward_scale: 1.0
   gamma: 0.99
   td_lambda: 0.0
   action_gap: 0.0
@@ -23,11 +24,21 @@ train:
   epsilon_start: 1.0
   epsilon_end: 0.05
   epsilon_steps: 5000 # from 1 to 0.05 in steps of 0.00019
-  optimiser: rmsprop
-  learning_rate: 0.0005
-  mixer_rate: 1.0
-  cosine_decay: false
   hyper_width: 0
-  start_as_sum: false
   pick_every: 0
   log_every: 40
+
+  # What it leaves open, here and under `algo`, tuned on validation.
+  epsilon_per: minute # "each time step", which elsewhere in the paper is a minute
+  reward_scale: 0.1
+  optimiser: adam
+  learning_rate: 0.003
+  mixer_rate: 0.01
+  cosine_decay: true
+  gradient_norm: 1.0
+  agent_start: long_memory
+  start_as_sum: true
+  state_gain: 0.1
+algo:
+  hidden: 16
+  mixer_width: 8

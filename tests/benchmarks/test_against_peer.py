@@ -7,14 +7,14 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
-from learners import ALGOS, PAPER, untrained
+from learners import untrained
 
 from platoonbench.app.machine import keep_freed_memory
 from platoonbench.envs.environment import Environment
 from platoonbench.world.settings import EnvSettings
 
 pytest.importorskip("torchrl")
-from peer import Peer, dense_batch
+from peer import QMIX, TRAIN, Peer, dense_batch
 
 SMALL, LARGE, FULL = 1, 4, 32
 FOUND = {}
@@ -22,7 +22,7 @@ FOUND = {}
 
 @pytest.fixture(scope="module")
 def learner():
-    training = untrained(Environment(EnvSettings(hard_budget=False)), ALGOS["qmix"], PAPER | {"batch": FULL})
+    training = untrained(Environment(EnvSettings(hard_budget=False)), QMIX, TRAIN | {"batch": FULL})
     training.learner.learn(0, np.random.default_rng(0))
     training.learner.q_update.copy_to_target()
     return training.learner

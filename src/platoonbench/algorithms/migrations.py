@@ -11,7 +11,10 @@ from platoonbench.world.settings import EnvSettings
 
 # Each key that the Q-learner has gained since, with the value that does what format 1 did.
 NEW_ALGO_KEYS: dict[str, Any] = {}
-NEW_TRAIN_KEYS: dict[str, Any] = {}
+NEW_TRAIN_KEYS: dict[str, Any] = {
+    "agent_start": "uniform",
+    "state_gain": 1.0,
+}
 SEARCH_KEYS = ("search_noise", "search_rate")
 LOOKAHEAD_KEYS = ("name", "updates", "scenarios", "pick_every", "log_every", "batch", "cosine_decay", *SEARCH_KEYS)
 

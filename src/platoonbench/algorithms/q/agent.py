@@ -12,7 +12,11 @@ from platoonbench.algorithms.q.kernels.histories import Forest
 from platoonbench.algorithms.q.kernels.products import BLOCK
 from platoonbench.algorithms.q.kernels.recurrence import Cell
 from platoonbench.algorithms.q.kernels.tensors import array_of, uniform
-from platoonbench.world.protocols import ACTIONS
+from platoonbench.world.protocols import ACTIONS, TRAVEL
+
+LONGEST_MEMORY = 100  # steps
+# About one over each input's root mean square, when every minute on the road is a step.
+OBSERVATION_GAIN, CHOICE_GAIN = 60, 10
 
 
 class Agent(nn.Module):
@@ -28,6 +32,21 @@ class Agent(nn.Module):
         self.memory_bias = uniform(units, networks, 3 * units)
         self.value_weight = uniform(units, networks, len(ACTIONS), units)
         self.value_bias = uniform(units, networks, len(ACTIONS))
+
+    @torch.no_grad()
+    def start_with_long_memory(self) -> None:
+        """Starting weights for long histories in which little happens. They favour no action: all values are 0.
+
+        From torch's, the GRU forgets in two steps, and the rare inputs barely move it. So the update gates get
+        time constants of up to LONGEST_MEMORY (chrono initialisation), and the inputs are weighed as if standardised.
+        """
+        _, actions, units = self.value_weight.shape
+        self.memory_bias[:, units : 2 * units].uniform_(1, LONGEST_MEMORY).log_()
+        gains = [OBSERVATION_GAIN] * (self.input_weight.shape[1] - actions)
+        gains += [1 if action == TRAVEL else CHOICE_GAIN for action in range(actions)]
+        self.input_weight *= torch.tensor(gains)[:, None]
+        self.value_weight.zero_()
+        self.value_bias.zero_()
 
     def forward(self, batch: Batch) -> Tensor:
         """The action values of every row."""
@@ -74,7 +93,7 @@ class _Unroll(torch.autograd.Function):
     @staticmethod
     def backward(context: Any, *gradients: Tensor) -> tuple[Tensor | None, ...]:
         cell, table, forest, *_ = context.arguments
-        d_values = np.stack([np.bincount(forest.nodes, column) for column in array_of(gradients[0]).T], axis=1)
+        d_values = recurrence.sum_by_node(forest, array_of(gradients[0]))
         d_cell, d_table = Cell(*map(np.zeros_like, cell)), np.zeros_like(table)
-        recurrence.backpropagate(cell, context.arguments[1:], d_values.astype(np.float32), d_cell, d_table)
+        recurrence.backpropagate(cell, context.arguments[1:], d_values, d_cell, d_table)
         return None, None, torch.from_numpy(d_table), *map(torch.from_numpy, d_cell)

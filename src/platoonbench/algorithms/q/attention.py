@@ -25,13 +25,17 @@ class LinearAttention(nn.Module):
         self.bias.fill_(1)
 
     def forward(self, steps: Steps, features: Tensor | None, weight: Tensor, bias: Tensor) -> Tensor:
+        return steps.by_truck(features, *self.folded(weight, bias))
+
+    def folded(self, weight: Tensor, bias: Tensor) -> tuple[Tensor, Tensor]:
+        """The weight and bias that give each truck's gates, from those that give its row of W1."""
         trucks, _, width = weight.shape
         if self.flat:
             both = torch.cat((weight, bias[:, None]), 1).transpose(1, 2).flatten(0, 1)
             folded = (self.weight @ both).view(trucks, width, -1).transpose(1, 2)
-            return steps.by_truck(features, folded[:, :-1], folded[:, -1] + self.bias.view(trucks, width))
+            return folded[:, :-1], folded[:, -1] + self.bias.view(trucks, width)
         folded = (self.weight @ weight.flatten(1)).view_as(weight)
-        return steps.by_truck(features, folded, self.weight @ bias + self.bias[:, None])
+        return folded, self.weight @ bias + self.bias[:, None]
 
 
 class SqueezeExcite(nn.Module):

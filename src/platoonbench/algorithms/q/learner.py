@@ -29,6 +29,8 @@ class QLearner(Learner[AlgoSettings, TrainSettings]):
         rules = self.environment.settings
         inputs = width_of(rules.observation, rules) + len(ACTIONS)
         agent = Agent(inputs, self.algo.hidden, 1 if self.algo.shared else rules.trucks)
+        if self.train.agent_start == "long_memory":
+            agent.start_with_long_memory()
         self.q_update = QUpdate(agent, self._mixer(), self.train, device)
         self.replay: list[Episode] = []
         self.played = 0

@@ -53,6 +53,8 @@ class HyperMixer(nn.Module):
             self.attention = SqueezeExcite(shape.trucks)
         if train.start_as_sum:
             self._start_as_sum(width)
+        for weight in (self.state_weight,) if hidden else (self.state_weight, self.w1_weight):
+            weight.data *= train.state_gain
 
     @torch.no_grad()
     def _start_as_sum(self, width: int) -> None:
@@ -76,8 +78,14 @@ class HyperMixer(nn.Module):
         hidden, w2, b1, b2 = steps.of_state(state_weight, self.state_bias).split(self.widths, dim=1)
         features, w2 = (hidden.relu(), self.w2(w2.relu())) if self.w2 else (None, w2)
 
-        w1 = steps.by_truck(features, w1_weight, self.w1_bias)
-        gates = self.attention(steps, features, w1_weight, self.w1_bias) if self.attention else None
-        mixed = nn.functional.elu(steps.weighted_total(values, w1, gates) + b1)
+        if features is None and isinstance(self.attention, LinearAttention):
+            weighted = steps.gated_total(
+                values, (w1_weight, self.w1_bias), self.attention.folded(w1_weight, self.w1_bias)
+            )
+        else:
+            w1 = steps.by_truck(features, w1_weight, self.w1_bias)
+            gates = self.attention(steps, features, w1_weight, self.w1_bias) if self.attention else None
+            weighted = steps.weighted_total(values, w1, gates)
+        mixed = nn.functional.elu(weighted + b1)
         total: Tensor = (w2.abs() * mixed).sum(1) + self.b2(b2.relu())[:, 0]
         return total

@@ -47,12 +47,14 @@ class TrainSettings(Loop):
     gradient_norm: float = 10.0
     hyper_width: int = 32  # of the hypernetworks' hidden layer; with 0 they have one layer
     start_as_sum: bool = True  # start the mixer near the plain sum, or at random
+    state_gain: float = 1.0  # scales the mixer's starting weights on the state
+    agent_start: str = "uniform"  # torch's starting weights, or `long_memory`: see `Agent.start_with_long_memory`
 
     def __post_init__(self) -> None:
         super().__post_init__()
         for key in ("batch", "new_episodes", "play_every", "target_every", "epsilon_steps"):
             require_between(f"train.{key}", getattr(self, key), 1)
-        for key in ("reward_scale", "learning_rate", "mixer_rate", "gradient_norm"):
+        for key in ("reward_scale", "learning_rate", "mixer_rate", "gradient_norm", "state_gain"):
             require_positive(f"train.{key}", getattr(self, key))
         for key in ("gamma", "td_lambda", "action_gap", "solo_share", "epsilon_start", "epsilon_end"):
             require_between(f"train.{key}", getattr(self, key), 0, 1)
@@ -68,6 +70,7 @@ class TrainSettings(Loop):
         require_one_of("train.explore", self.explore, "queue", "minute")
         require_one_of("train.epsilon_per", self.epsilon_per, "update", "minute")
         require_one_of("train.optimiser", self.optimiser, "adam", "rmsprop")
+        require_one_of("train.agent_start", self.agent_start, "uniform", "long_memory")
 
 
 @dataclass
@@ -103,7 +106,13 @@ class AlgoSettings(Algorithm):
     def unused(self, train: TrainSettings) -> list[str]:
         keys = [] if train.explore == "queue" else ["train.solo_share"]
         if self.mixer in (None, SUM_MIXER):
-            keys += ["algo.mixer_width", "train.mixer_rate", "train.hyper_width", "train.start_as_sum"]
+            keys += [
+                "algo.mixer_width",
+                "train.mixer_rate",
+                "train.hyper_width",
+                "train.start_as_sum",
+                "train.state_gain",
+            ]
         return keys
 
     def named_code(self) -> dict[str, str]:

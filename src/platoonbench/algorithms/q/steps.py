@@ -12,6 +12,7 @@ import torch
 from numpy.typing import NDArray
 from torch import Tensor
 
+from platoonbench.algorithms.q.kernels.gated import GatedSum
 from platoonbench.algorithms.q.kernels.sparse import StateProduct, TruckProduct, WeightedSum
 from platoonbench.algorithms.q.kernels.strips import NARROW, WIDTH
 from platoonbench.arrays import Floats, Ints
@@ -51,6 +52,15 @@ class Steps:
             total: Tensor = WeightedSum.apply(self.steps, len(self), values, weights, gates)  # type: ignore[no-untyped-call]
             return total
         return self.total(values[:, None] * (weights if gates is None else weights * gates).abs())
+
+    def gated_total(self, values: Tensor, w1: tuple[Tensor, Tensor], gates: tuple[Tensor, Tensor]) -> Tensor:
+        """`weighted_total`, where both factors are linear in the state: each is given as a weight and bias by truck."""
+        if self.compiled and w1[1].shape[1] % NARROW == 0:
+            segments, signs = self._signed_changes
+            layout = self.steps, self.trucks, self.openings, segments, self.change_offsets
+            total: Tensor = GatedSum.apply(layout, signs, values, *w1, *gates)  # type: ignore[no-untyped-call]
+            return total
+        return self.weighted_total(values, self.by_truck(None, *w1), self.by_truck(None, *gates))
 
     def state(self, size: int) -> Tensor:
         """The dense global state, by step."""

@@ -183,3 +183,13 @@ def backpropagate(cell: Cell, unrolled: Unrolled, d_values: Floats, d_cell: Cell
             transposed[:], held = cell.memory_weight[block[2]].T, block[2]
         scratch = before, d_before, d_gates, d_memory, transposed
         _block_gradient(cell, unrolled, d_values, d_cell, d_table, scratch, block)
+
+
+@compiled_simd
+def sum_by_node(forest: Forest, by_row: Floats) -> Floats:
+    """In float64, as a node can stand for thousands of rows."""
+    sums = np.zeros((len(forest.parents), by_row.shape[1]))
+    for row, node in enumerate(forest.nodes):
+        for column in range(by_row.shape[1]):
+            sums[node, column] += by_row[row, column]
+    return sums.astype(f32)

@@ -91,7 +91,7 @@ class WeightedSum(torch.autograd.Function):
 
 
 @compiled_kernel
-def _changes_before(layout: Layout, row: int) -> tuple[bool, int, int]:
+def changes_before(layout: Layout, row: int) -> tuple[bool, int, int]:
     """Whether the row opens a new table or episode, and the range of changes since the row before."""
     steps, tables, openings, _, offsets = layout
     step = steps[row]
@@ -103,7 +103,7 @@ def _changes_before(layout: Layout, row: int) -> tuple[bool, int, int]:
 def _state_product(layout: Layout, signs: Floats, weight: Floats, bias: Floats, out: Floats) -> None:
     tables, segments, paired = layout[1], layout[3], out.shape[1] // PAIR * PAIR
     for row in range(len(out)):
-        opens, first, end = _changes_before(layout, row)
+        opens, first, end = changes_before(layout, row)
         table = weight[tables[row]]
         start, place = (bias, tables[row]) if opens else (out, row - 1)
         for column in range(0, paired, PAIR):
@@ -127,7 +127,7 @@ def _state_gradient(
     """`total` is one row of zeros, in which each episode's gradients are summed backwards."""
     tables, segments, paired = layout[1], layout[3], d_out.shape[1] // PAIR * PAIR
     for row in range(len(d_out) - 1, -1, -1):
-        opens, first, end = _changes_before(layout, row)
+        opens, first, end = changes_before(layout, row)
         table = d_weight[tables[row]]
         for column in range(0, d_out.shape[1], NARROW):
             store(total, 0, column, add_scaled(load_narrow(total, 0, column), ONE, load_narrow(d_out, row, column)))
