@@ -1,3 +1,7 @@
 # @package _global_
 # A truck chooses its waits, speeds and ways.
-defaults: [speed, route]
+env:
+  speeds: [70, 80, 90]
+  ways: 3
+  reach: 1
+  hard_budget: true # waits, speeds and detours share one budget, under every recipe

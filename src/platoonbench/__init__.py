@@ -22,6 +22,7 @@ _HOMES = {
     "read_trips": "readers.trips",
     "score": "evaluation.scores",
     "train": "algorithms.catalogue",
+    "vector_env": "envs.vector",
 }
 __all__ = list(_HOMES)
 

@@ -1,9 +1,15 @@
 """A network, its demand and its frozen scenario sets, under one set of rules."""
 
+from collections import ChainMap
+from dataclasses import replace
 from functools import cached_property
+from importlib.util import find_spec
 from pathlib import Path
+from typing import Any
 
-from platoonbench.errors import require
+import yaml
+
+from platoonbench.errors import require, require_one_of
 from platoonbench.readers.demand import read_demand
 from platoonbench.readers.network import load_network
 from platoonbench.world.demand import Demand
@@ -18,6 +24,12 @@ class Environment:
         self.settings = settings or EnvSettings()
         self.network = network or load_network(self.settings)
         self._sets: dict[str, list[Scenario]] = {}
+
+    @classmethod
+    def of(cls, settings: EnvSettings | None = None, **changes: Any) -> "Environment":
+        """`changes` are fields of `EnvSettings`, or options of the command line's `choices` and `traffic`."""
+        presets = [_preset(group, changes.pop(group)) for group in ("choices", "traffic") if group in changes]
+        return cls(replace(settings or EnvSettings(), **ChainMap(changes, *presets)))
 
     @cached_property
     def demand(self) -> Demand:
@@ -50,3 +62,12 @@ class Environment:
         trucks = self.settings.trucks
         seed = trucks, stream, number
         return with_traffic(self.demand.draw(trucks, self.settings.last_start, seed), self.settings, seed)
+
+
+def _preset(group: str, option: str) -> dict[str, Any]:
+    """Read straight from its file, since importing the configs would import Hydra."""
+    spec = find_spec("platoonbench.conf")
+    assert spec and spec.origin  # noqa: PT018
+    files = {path.stem: path for path in sorted((Path(spec.origin).parent / group).glob("*.yaml"))}
+    require_one_of(group, option, *files)
+    return dict((yaml.safe_load(files[option].read_bytes()) or {}).get("env", {}))

@@ -1,41 +1,48 @@
-"""The simulator as a PettingZoo parallel environment."""
+"""One day at a time as a PettingZoo parallel environment, on top of the batched one."""
 
-from dataclasses import replace
-from functools import cached_property
 from typing import Any, ClassVar
 
 import numpy as np
 from gymnasium import spaces
 from pettingzoo import ParallelEnv
-from PIL import Image, ImageDraw
 
 from platoonbench.arrays import Floats
 from platoonbench.envs.environment import Environment
-from platoonbench.envs.layout import layout
-from platoonbench.errors import require, require_between
-from platoonbench.readers.clock import clock_text
-from platoonbench.world.observation import width_of
-from platoonbench.world.protocols import ACTIONS, DEPART, TRAVEL, WAIT
-from platoonbench.world.schedule import Schedule, equal_share
-from platoonbench.world.settings import DAY_START, EnvSettings
-from platoonbench.world.simulator import Simulator
-from platoonbench.world.state import state_at
+from platoonbench.envs.rendering import Renderer
+from platoonbench.envs.vector import Step, VectorEnv
+from platoonbench.errors import InputError, require, require_between, require_one_of
+from platoonbench.world.protocols import ACTIONS, DEPART, TRAVEL, Boards, Messages
+from platoonbench.world.scenario import Scenario
+from platoonbench.world.schedule import Schedule
+from platoonbench.world.settings import EnvSettings
 
-Seen = dict[str, dict[str, Any]]
-PICTURE = 400  # pixels a side
+ByAgent = dict[str, Any]
 
 
 def parallel_env(
-    settings: EnvSettings | None = None, split: str = "train", render_mode: str | None = None, **changes: Any
+    settings: EnvSettings | None = None,
+    split: str = "train",
+    render_mode: str | None = None,
+    observation: str | None = None,
+    skip: bool = False,
+    flat: bool = False,
+    illegal: str = "error",
+    **changes: Any,
 ) -> "PlatoonEnv":
-    """`changes` are fields of `EnvSettings`, such as `trucks=20` or `network="toy"`."""
-    return PlatoonEnv(Environment(replace(settings or EnvSettings(), **changes)), split, render_mode)
+    """`changes` are fields of `EnvSettings`, such as `trucks=20`, or the presets `choices` and `traffic`."""
+    environment = Environment.of(settings, **changes)
+    return PlatoonEnv(environment, split, render_mode, observation, skip, flat, illegal)
 
 
 class PlatoonEnv(ParallelEnv):  # type: ignore[misc]
-    """A step is one minute. Every truck is an agent all day, and may only travel unless it is at a hub.
+    """Every truck is an agent all day, and may only travel unless it has a row. A step is one minute.
 
-    An observation is the paper's counts followed by the last action, one-hot. An illegal action at a hub departs.
+    An observation is the row's values followed by the last action, one-hot. Boards, which have no fixed size, are in
+    the truck's info.
+
+    With `skip`, a step goes on to the next minute with a choice. With `flat`, the observation is one Box that ends
+    with the action mask. With `illegal="depart"`, for learners that know no masks, a masked action becomes the usual
+    one: to depart at a hub, and else to travel.
     """
 
     metadata: ClassVar[dict[str, Any]] = {
@@ -44,101 +51,158 @@ class PlatoonEnv(ParallelEnv):  # type: ignore[misc]
         "render_fps": 20,
     }
 
-    def __init__(self, environment: Environment, split: str, render_mode: str | None) -> None:
+    def __init__(
+        self,
+        environment: Environment,
+        split: str = "train",
+        render_mode: str | None = None,
+        observation: str | None = None,
+        skip: bool = False,
+        flat: bool = False,
+        illegal: str = "error",
+    ) -> None:
         require(render_mode in (None, *self.metadata["render_modes"]), "render_mode must be ansi or rgb_array.")
-        self.rules, self.scenarios, self.render_mode = environment.settings, environment.scenarios(split), render_mode
-        self.network, self.rng = environment.network, np.random.default_rng()
+        require_one_of("illegal", illegal, "error", "depart")
+        self._batch = VectorEnv(environment, 1, split, None, observation, every_minute=not skip, repeat=False)
+        require(skip or self._batch.width, f"Only trucks with a choice read {observation}: set skip=True.")
+        self.rules, self.network, self.render_mode = self._batch.rules, environment.network, render_mode
+        self.skip, self.flat, self.illegal = skip, flat, illegal
         self.possible_agents = [f"truck_{number}" for number in range(self.rules.trucks)]
         self.agents: list[str] = []
-        self._width = width_of(self.rules.observation, self.rules)
-        counts = spaces.Box(0, np.inf, (self._width + len(ACTIONS),), np.float32)
-        mask = spaces.Box(0, 1, (len(ACTIONS),), np.int8)
-        self.observation_spaces = {
-            agent: spaces.Dict({"observation": counts, "action_mask": mask}) for agent in self.possible_agents
-        }
-        self.action_spaces = {agent: spaces.Discrete(len(ACTIONS)) for agent in self.possible_agents}
-        self.state_space = spaces.Box(0, self.rules.trucks, (len(self.network.edges) * self.rules.alpha,), np.float32)
+        self._numbers = {agent: number for number, agent in enumerate(self.possible_agents)}
+        self._renderer = Renderer(self.network)
 
-    def observation_space(self, agent: str) -> spaces.Dict:
+        width, actions = self._batch.width + len(ACTIONS), self.rules.actions
+        values = spaces.Box(0, np.inf, (width + actions * flat,), np.float32)
+        with_mask = spaces.Dict({"observation": values, "action_mask": spaces.Box(0, 1, (actions,), np.int8)})
+        self.observation_spaces = dict.fromkeys(self.possible_agents, values if flat else with_mask)
+        self.action_spaces = {agent: spaces.Discrete(actions) for agent in self.possible_agents}
+        self.state_space = spaces.Box(0, self.rules.trucks, (self._batch.state_width,), np.float32)
+
+    def observation_space(self, agent: str) -> "spaces.Space[Any]":
         return self.observation_spaces[agent]
 
     def action_space(self, agent: str) -> "spaces.Discrete[Any]":
         return self.action_spaces[agent]
 
-    def reset(self, seed: int | None = None, options: dict[str, Any] | None = None) -> tuple[Seen, Seen]:
-        """Draws a scenario of the set, or takes `options["scenario"]` by its number."""
-        if seed is not None:
-            self.rng = np.random.default_rng(seed)
-        number = (options or {}).get("scenario", self.rng.integers(len(self.scenarios)))
-        require_between("scenario", number, 0, len(self.scenarios) - 1)
-        self.scenario = self.scenarios[number]
-        self._simulator = Simulator([self.scenario], self.rules, self.rules.observation, every_minute=True)
-        self.agents, self.minute = list(self.possible_agents), 0
-        return self._observe(), {agent: {} for agent in self.agents}
+    @property
+    def scenarios(self) -> list[Scenario]:
+        return self._batch.environment.scenarios(self._batch.split)
 
-    def step(self, actions: dict[str, int]) -> tuple[Seen, dict[str, float], dict[str, bool], dict[str, bool], Seen]:
-        simulator, agents, rewards = self._simulator, self.agents, np.zeros(len(self.possible_agents))
-        require(agents, "The day is over, or has not begun: call reset().")
-        if self._under_way():
-            trucks, legs, budget = simulator.acting, simulator.legs, simulator.observe().budget
-            simulator.step(np.array([actions.get(agents[truck], DEPART) != WAIT for truck in trucks]))
-            sizes, costs = self.schedule().platoon[legs], np.where(budget > 0, self.rules.c_w, self.rules.c_bound)
-            rewards[trucks] = np.where(sizes > 0, self.rules.c_u * equal_share(sizes.clip(1)), -costs)
-        self.minute += 1
-        over = not len(simulator.acting)
-        truncated = over and self.schedule().truncated
-        self.agents = [] if over else agents
+    @property
+    def scenario(self) -> Scenario:
+        return self._batch.simulator.scenarios[0]
+
+    def reset(self, seed: int | None = None, options: dict[str, Any] | None = None) -> tuple[ByAgent, ByAgent]:
+        """Draws a scenario of the split, or takes `options["scenario"]` by its number."""
+        chosen = None
+        if (number := (options or {}).get("scenario")) is not None and self._batch.split == "fresh":
+            chosen = [self._batch.environment.fresh_scenario(number)]
+        elif number is not None:
+            require_between("scenario", number, 0, len(self.scenarios) - 1)
+            chosen = [self.scenarios[number]]
+        self._next = self._batch.reset(seed, chosen)
+        self.agents, self.minute = list(self.possible_agents), int(self._next.clock[0]) * self.skip
+        return self._observe(), self._infos(self.minute)
+
+    def step(self, actions: dict[str, int]) -> tuple[ByAgent, ByAgent, ByAgent, ByAgent, ByAgent]:
+        require(self.agents, "The day is over, or has not begun: call reset().")
+        agents, chosen = self.agents, self._checked(actions)
+        rewards, minutes = np.zeros(len(agents)), 1
+        if self._has_rows():
+            self._next = self._batch.step(chosen[self._batch.simulator.acting])
+            rewards, minutes = self._next.rewards.own[0], int(self._next.minutes[0]) if self.skip else 1
+        self.minute += minutes
+        self.agents = [] if self._next.finished else agents
         return (
             self._observe(),
             dict(zip(agents, rewards.tolist(), strict=True)),
-            dict.fromkeys(agents, over and not truncated),
-            dict.fromkeys(agents, truncated),
-            {agent: {} for agent in agents},
+            dict.fromkeys(agents, bool(self._next.terminated[0])),
+            dict.fromkeys(agents, bool(self._next.truncated[0])),
+            self._infos(minutes),
         )
 
     def schedule(self) -> Schedule:
         """The day so far."""
-        return self._simulator.schedules()[0]
+        return self._batch.simulator.schedule(0)
 
     def state(self) -> Floats:
-        return state_at(self.schedule(), min(self.minute, self.rules.horizon - 1))
+        is_idle = self.agents and not self._has_rows()
+        return np.zeros(self._batch.state_width, np.float32) if is_idle else self._batch.state()[0]
 
     def render(self) -> Any:
         counts = self.state().reshape(len(self.network.edges), -1)
         if self.render_mode == "ansi":
-            lines = [
-                f"{edge.tail} > {edge.head}: {' '.join(f'{count:.0f}' if count else '.' for count in segments)}"
-                for edge, segments in zip(self.network.edges, counts, strict=True)
-                if segments.any()
-            ]
-            return "\n".join([clock_text(DAY_START + self.minute), *lines])
-        return self._picture(counts) if self.render_mode else None
+            return self._renderer.text(counts, self.minute)
+        return self._renderer.picture(counts) if self.render_mode else None
 
-    def _picture(self, counts: Floats) -> Any:
-        tails, heads = self._points[self.network.tails], self._points[self.network.heads]
-        pen = ImageDraw.Draw(image := Image.new("RGB", (PICTURE, PICTURE), "white"))
-        for tail, head in zip(tails, heads, strict=True):
-            pen.line([*tail, *head], "#CCCCCC")
-        for edge, segment in np.argwhere(counts):
-            place = tails[edge] + (heads[edge] - tails[edge]) * segment / self.rules.alpha
-            pen.circle(tuple(place), 3 * float(counts[edge, segment]) ** 0.5, "#0072B2")
-        return np.array(image)
+    def _has_rows(self) -> bool:
+        """Whether the batched environment stands at this minute. It passes over those with no truck under way."""
+        return bool(len(self._next.clock) and self._next.clock[0] == self.minute)
 
-    @cached_property
-    def _points(self) -> Floats:
-        return np.asarray((10, PICTURE - 10) + (PICTURE - 20) * layout(self.network) * (1, -1))
+    def _checked(self, actions: dict[str, int]) -> Any:
+        """Every truck's action. One that may only travel need not be given any."""
+        chosen, masks = np.full(len(self.agents), TRAVEL), self._masks
+        for agent, action in actions.items():
+            if action.__class__ is not int:
+                action = _whole(agent, action)
+            if agent not in self._numbers or not 0 <= action < len(masks[0]):
+                raise InputError(f"step() was given the action {action} for {agent}, and one of them does not exist.")
+            chosen[self._numbers[agent]] = action
+        for truck in np.flatnonzero(~masks[np.arange(len(chosen)), chosen]):
+            agent = self.agents[truck]
+            require(agent in actions, f"step() was given no action for {agent}, which is at a hub.")
+            require(
+                self.illegal == "depart",
+                f"step() was given the action {chosen[truck]} for {agent} at minute {self.minute}, when its mask allows "
+                f"{np.flatnonzero(masks[truck]).tolist()}. For a learner that knows no masks, set illegal='depart'.",
+            )
+            chosen[truck] = DEPART if masks[truck, DEPART] else TRAVEL
+        return chosen
 
-    def _under_way(self) -> bool:
-        return bool(len(self._simulator.acting) and self._simulator.minutes[0] == self.minute)
-
-    def _observe(self) -> Seen:
-        values = np.zeros((len(self.possible_agents), self._width + len(ACTIONS)), np.float32)
-        masks, last_actions = np.zeros((len(values), len(ACTIONS)), np.int8), np.full(len(values), TRAVEL)
-        masks[:, TRAVEL] = 1
-        if self._under_way():
-            seen = self._simulator.observe()
-            values[seen.truck, : self._width], masks[seen.truck] = seen.values, seen.legal
-            last_actions[seen.truck] = seen.last_action
-        values[np.arange(len(values)), self._width + last_actions] = 1
-        rows = zip(self.possible_agents, values, masks, strict=True)
+    def _observe(self) -> ByAgent:
+        trucks, width = len(self.possible_agents), self._batch.width
+        values, last_actions = np.zeros((trucks, width + len(ACTIONS)), np.float32), np.full(trucks, TRAVEL)
+        self._masks = np.zeros((trucks, self.rules.actions), bool)
+        self._masks[:, TRAVEL] = True
+        if self._has_rows():
+            seen = self._next.seen
+            values[seen.truck, :width], last_actions[seen.truck] = seen.values, seen.last_action
+            self._masks[seen.truck] = seen.legal
+        values[np.arange(trucks), width + last_actions] = 1
+        if self.flat:
+            return dict(zip(self.possible_agents, np.hstack((values, self._masks)), strict=True))
+        rows = zip(self.possible_agents, values, self._masks.astype(np.int8), strict=True)
         return {agent: {"observation": row, "action_mask": mask} for agent, row, mask in rows}
+
+    def _infos(self, minutes: int) -> ByAgent:
+        infos: ByAgent = {agent: {"minutes": minutes} if self.skip else {} for agent in self.possible_agents}
+        if not self._batch.width:
+            for row, truck in enumerate(self._next.seen.truck):
+                infos[self.possible_agents[truck]] |= _boards_of(self._next, row)
+        return infos
+
+
+def _whole(agent: str, action: Any) -> int:
+    number = np.asarray(action)
+    is_whole = number.size == 1 and number.dtype.kind in "iubf" and number % 1 == 0
+    require(is_whole, f"step() was given {action!r} for {agent}, which is not an action's number.")
+    return int(number.item())
+
+
+def _boards_of(step: Step, row: int) -> dict[str, Any]:
+    """The entries that one truck can read: a dict of arrays for each board, its own first, and its place on that."""
+    told: Messages | Boards | None = step.seen.messages or step.seen.boards
+    assert told
+    own_board = told.offsets.searchsorted(told.own[row], side="right") - 1
+    heard = told.heard[row][told.heard[row] >= 0] if isinstance(told, Boards) else [own_board]
+    by_board, by_entry = {"hub", "minute"}, {"due", "budget", "routes", "destination", "free"}
+    boards = [
+        {
+            name: part[board] if name in by_board else part[told.offsets[board] : told.offsets[board + 1]]
+            for name, part in told._asdict().items()
+            if name in by_board | by_entry
+        }
+        for board in heard
+    ]
+    return {"boards": boards, "own": int(told.own[row] - told.offsets[own_board])}

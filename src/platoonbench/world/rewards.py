@@ -33,6 +33,14 @@ def added_share(sizes: Ints) -> Floats:
     return (sizes > 1).astype(float)
 
 
+def followed_minutes(share: Amount, usual: Amount, minutes: Amount, driven: Amount) -> Amount:
+    """A member's part of the road that is followed, when it has driven some of the `minutes` that it plans to take.
+
+    An edge counts for its `usual` minutes, whatever the speed or delay.
+    """
+    return share * (usual * driven / minutes)
+
+
 def saving(rules: Rules, minutes: Amount) -> Amount:
     """What following saves, for these minutes of road at the usual speed."""
     return rules.c_u * minutes
@@ -54,3 +62,8 @@ def speed_cost(rules: Rules, usual: Amount, minutes: Amount) -> Amount:
 
 def detour_cost(rules: Rules, minutes: Amount) -> Amount:
     return rules.c_detour * minutes
+
+
+def move_cost(rules: Rules, usual: Amount, minutes: Amount, detour: Amount) -> Amount:
+    """For departing by a way at a speed."""
+    return speed_cost(rules, usual, minutes) + detour_cost(rules, detour)

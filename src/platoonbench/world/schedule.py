@@ -11,7 +11,7 @@ from platoonbench.arrays import Floats, Ints, ranges
 from platoonbench.world import rewards
 from platoonbench.world.choices import DEPART, TRAVEL
 from platoonbench.world.protocols import Plan
-from platoonbench.world.rewards import Parts, equal_share
+from platoonbench.world.rewards import Parts, equal_share, followed_minutes
 from platoonbench.world.scenario import Scenario
 from platoonbench.world.settings import Rules
 
@@ -110,20 +110,21 @@ class Schedule:
         legs = np.flatnonzero(self.action != DEPART)
         if not len(legs):
             return waiting
-        moving = self._speed_costs() + rewards.detour_cost(self.rules, self.detour)
+        moving = rewards.move_cost(self.rules, self.scenario.minutes, self.minutes, self.detour)
         return waiting.joined(Payments(legs, self.depart[legs], -moving[legs]))
 
     def payments(self, share: Callable[[Ints], Floats] = equal_share) -> Payments:
         """Every minute's reward that is not zero. With equal shares they sum to the return."""
         legs = np.flatnonzero(self.platoon > 1)
-        driven, pace = self.driven[legs], self.scenario.minutes[legs] / self.minutes[legs]
-        rates = rewards.saving(self.rules, share(self.platoon[legs]) * pace)
+        driven, usual = self.driven[legs], self.scenario.minutes[legs]
+        rates = rewards.saving(self.rules, followed_minutes(share(self.platoon[legs]), usual, self.minutes[legs], 1))
         return self.costs().joined(
             Payments(legs.repeat(driven), ranges(self.depart[legs], driven), rates.repeat(driven))
         )
 
     def _followed_minutes(self, share: Callable[[Ints], Floats]) -> Floats:
-        return share(np.maximum(self.platoon, 1)) * self.scenario.minutes * (self.driven / self.minutes)
+        shares = share(np.maximum(self.platoon, 1))
+        return np.asarray(followed_minutes(shares, self.scenario.minutes, self.minutes, self.driven))
 
     def _waits_beyond_budget(self) -> Ints:
         if self.rules.hard_budget:

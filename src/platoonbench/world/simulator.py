@@ -29,7 +29,7 @@ class Simulator:
 
     A truck acts when it has a choice or, with `every_minute`, whenever it is under way. These are by acting truck,
     and are for trainers, not policies: `minutes`, the clock; `stages`, how many legs lie behind it; `queues`;
-    `waited_here`, which is negative on the road; and `legs`, its leg's place among all days' if it has one way.
+    `waited_here`, which is negative on the road; and `legs`, which with one way number the days' legs in order.
     """
 
     def __init__(
@@ -100,14 +100,14 @@ class Simulator:
         """By day."""
         return np.asarray(self._state.days["now"] == self.rules.horizon)
 
-    def departures(self) -> tuple[Ints, Records]:
-        """The trucks that entered a leg in the last step, forced or not, and those legs as `days.LEG` records."""
-        trucks, legs = self._entered[:, : self._departures]
-        return trucks.copy(), self._state.legs.take(legs)
+    def departures(self) -> tuple[Ints, Ints]:
+        """The trucks that entered a leg in the last step, asked or not, and those legs."""
+        trucks, legs = self._entered[:, : self._departures].copy()
+        return trucks, legs
 
-    def leg_records(self) -> Records:
-        """By acting truck: the leg that it is on or about to enter."""
-        return self._state.legs.take(self.legs)
+    def records_of(self, legs: Ints) -> Records:
+        """Some of the `legs`, as `days.LEG` records."""
+        return self._state.legs.take(legs)
 
     def state(self) -> Floats:
         """The global state of each day, before the choices of its minute."""

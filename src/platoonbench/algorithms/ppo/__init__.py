@@ -1,0 +1,1 @@
+"""IPPO and MAPPO, written on the public interfaces alone."""

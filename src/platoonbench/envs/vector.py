@@ -1,0 +1,170 @@
+"""Many days at once, as arrays: the fast way for a learner to step."""
+
+from collections.abc import Sequence
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from platoonbench.arrays import Bools, Floats, Ints
+from platoonbench.envs.environment import Environment
+from platoonbench.errors import require, require_between, require_one_of
+from platoonbench.world import rewards
+from platoonbench.world.observation import width_of
+from platoonbench.world.playing import blaming
+from platoonbench.world.protocols import Observations
+from platoonbench.world.scenario import Scenario
+from platoonbench.world.schedule import Schedule
+from platoonbench.world.settings import SPLITS, EnvSettings
+from platoonbench.world.simulator import Simulator
+
+
+class Rewards(NamedTuple):
+    """What was earned during a step. Over a day, `own` and `team` each sum to its return."""
+
+    own: Floats  # by day and truck: an equal share of its platoon's saving, less its costs
+    contribution: Floats  # by day and truck: the saving that the team would lose without it, less its costs
+    team: Floats  # by day
+
+
+class Step(NamedTuple):
+    """Where a day has ended and another has taken its place, the rows are the new day's, and the rest the old one's."""
+
+    seen: Observations  # a row for each truck that acts next; `seen.truck` is its day times the fleet, plus its number
+    day: Ints  # by row
+    clock: Ints  # by row
+    edge: Ints  # by row: the one that it is on or would usually take. Like the state, it is for critics alone
+    rewards: Rewards
+    minutes: Ints  # by day: how many went by
+    terminated: Bools  # by day: every truck has arrived
+    truncated: Bools  # by day: the horizon came first
+    finished: dict[int, Schedule]  # the days that ended, as they were played
+
+
+def vector_env(
+    days: int = 256,
+    split: str = "train",
+    seed: int | None = None,
+    settings: EnvSettings | None = None,
+    observation: str | None = None,
+    every_minute: bool = False,
+    repeat: bool = True,
+    **changes: Any,
+) -> "VectorEnv":
+    """`changes` are fields of `EnvSettings`, such as `trucks=20`, or the presets `choices` and `traffic`."""
+    return VectorEnv(Environment.of(settings, **changes), days, split, seed, observation, every_minute, repeat)
+
+
+class VectorEnv:
+    """A step takes each day to its next minute with a choice, and a day that ends gives way to a new one.
+
+    `split` is `train`, `validation`, `test` or `fresh`. Without `repeat`, a day that ends just has no more rows.
+    A saving is paid at departure. With `every_minute`, every truck under way has a row each minute, and savings are
+    paid minute by minute, as in the paper.
+    """
+
+    def __init__(
+        self,
+        environment: Environment,
+        days: int = 256,
+        split: str = "train",
+        seed: int | None = None,
+        observation: str | None = None,
+        every_minute: bool = False,
+        repeat: bool = True,
+    ) -> None:
+        require_between("days", days, 1)
+        require_one_of("split", split, *SPLITS, "fresh")
+        self.environment, self.network, self.rules = environment, environment.network, environment.settings.read_only()
+        self.days, self.trucks, self.split = days, self.rules.trucks, split
+        self.observation, self.every_minute, self.repeat = observation or self.rules.observation, every_minute, repeat
+        self.width, self.actions = width_of(self.observation, self.rules), self.rules.actions
+        self.state_width = len(self.network.edges) * self.rules.alpha
+        self._rng, self._seeded = np.random.default_rng(seed), seed is not None
+        self._simulator: Simulator | None = None
+
+    def reset(self, seed: int | None = None, scenarios: Sequence[Scenario] | None = None) -> Step:
+        """Start every day anew, from `scenarios` or else drawn from the split."""
+        if seed is not None:
+            self._rng, self._seeded = np.random.default_rng(seed), True
+        scenarios = scenarios or [self._draw() for _ in range(self.days)]
+        require(
+            len(scenarios) == self.days and all(len(day) == self.trucks for day in scenarios),
+            f"reset() needs {self.days} scenarios of {self.trucks} trucks each.",
+        )
+        self._simulator = Simulator(scenarios, self.rules, self.observation, self.every_minute)
+        self._clocks, self._over = self._simulator.clocks, np.zeros(self.days, bool)
+        nothing = np.zeros((2, self.days, self.trucks))
+        return self._step(Rewards(nothing[0], nothing[1], np.zeros(self.days)), self._clocks.copy(), {})
+
+    def step(self, actions: Any) -> Step:
+        """`actions` has an entry for each row: an action's number, or a boolean for whether the truck departs."""
+        simulator = self.simulator
+        require(len(simulator.acting), "Every day is over: call reset().")
+        trucks, legs, clocks = simulator.acting, simulator.legs, simulator.minutes
+        with blaming("The caller of step()"):
+            simulator.step(actions)
+        earned, minutes = self._rewards(trucks, legs, clocks), simulator.clocks - self._clocks
+        finished = {day: simulator.schedule(day) for day in np.flatnonzero(simulator.over & ~self._over).tolist()}
+        if finished and self.repeat:
+            simulator.load({day: self._draw() for day in finished})
+        self._clocks, self._over = simulator.clocks, simulator.over
+        return self._step(earned, minutes, finished)
+
+    def state(self) -> Floats:
+        """The global state of each day, as it stands before the next choices."""
+        return self.simulator.state()
+
+    @property
+    def simulator(self) -> Simulator:
+        require(self._simulator, "No day has begun: call reset().")
+        assert self._simulator
+        return self._simulator
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        """A copy of an unseeded environment draws days of its own."""
+        vars(self).update(state)
+        if not self._seeded:
+            self._rng = np.random.default_rng()
+
+    def _draw(self) -> Scenario:
+        if self.split == "fresh":
+            return self.environment.fresh_scenario(int(self._rng.integers(2**63)))
+        scenarios = self.environment.scenarios(self.split)
+        return scenarios[self._rng.integers(len(scenarios))]
+
+    def _step(self, earned: Rewards, minutes: Ints, finished: dict[int, Schedule]) -> Step:
+        simulator, (terminated, truncated) = self.simulator, np.zeros((2, self.days), bool)
+        for day, schedule in finished.items():
+            (truncated if schedule.truncated else terminated)[day] = True
+        seen = simulator.observe()
+        self._in_budget = seen.budget > 0
+        days, edges = np.divmod(simulator.queues, len(self.network.edges))
+        return Step(seen, days, simulator.minutes.copy(), edges, earned, minutes, terminated, truncated, finished)
+
+    def _rewards(self, acted: Ints, legs: Ints, clocks: Ints) -> Rewards:
+        """From the trucks that were asked, with their legs and clocks at the time, and from all that departed."""
+        simulator, rules = self.simulator, self.rules
+        records = simulator.records_of(legs)
+        waited = records["depart"] > clocks
+        in_budget = self._in_budget[waited]
+        waiting = rewards.waiting_cost(rules, in_budget, ~in_budget)
+
+        if self.every_minute:
+            drivers, records, elapsed = acted[~waited], records[~waited], (clocks - records["depart"])[~waited]
+            driven, entering = elapsed < records["minutes"], elapsed == 0
+        else:
+            drivers, legs = simulator.departures()
+            records = simulator.records_of(legs)
+            driven, entering = np.minimum(records["minutes"], rules.horizon - records["depart"]), np.True_
+        usual, minutes = records["usual_minutes"].astype(float), records["minutes"]
+        saving = rewards.saving(rules, rewards.followed_minutes(1, usual, minutes, driven))
+        moving = entering * rewards.move_cost(rules, usual, minutes, records["detour"]) if rules.moves > 1 else 0
+
+        trucks, sizes = np.concatenate((acted[waited], drivers)), records["platoon"]
+        own = np.concatenate((-waiting, saving * rewards.equal_share(sizes) - moving))
+        contribution = np.concatenate((-waiting, saving * rewards.added_share(sizes) - moving))
+        team = np.bincount(trucks // self.trucks, own, self.days)
+        return Rewards(self._by_truck(trucks, own), self._by_truck(trucks, contribution), team)
+
+    def _by_truck(self, trucks: Ints, amounts: Floats) -> Floats:
+        return np.bincount(trucks, amounts, self.days * self.trucks).reshape(self.days, self.trucks)
