@@ -67,7 +67,7 @@ class Environment:
 def _preset(group: str, option: str) -> dict[str, Any]:
     """Read straight from its file, since importing the configs would import Hydra."""
     spec = find_spec("platoonbench.conf")
-    assert spec and spec.origin  # noqa: PT018
-    files = {path.stem: path for path in sorted((Path(spec.origin).parent / group).glob("*.yaml"))}
+    assert spec
+    files = {path.stem: path for path in sorted((Path(str(spec.origin)).parent / group).glob("*.yaml"))}
     require_one_of(group, option, *files)
     return dict((yaml.safe_load(files[option].read_bytes()) or {}).get("env", {}))

@@ -154,8 +154,9 @@ class PlatoonEnv(ParallelEnv):  # type: ignore[misc]
             require(agent in actions, f"step() was given no action for {agent}, which is at a hub.")
             require(
                 self.illegal == "depart",
-                f"step() was given the action {chosen[truck]} for {agent} at minute {self.minute}, when its mask allows "
-                f"{np.flatnonzero(masks[truck]).tolist()}. For a learner that knows no masks, set illegal='depart'.",
+                f"step() was given the action {chosen[truck]} for {agent} at minute {self.minute}, "
+                f"when its mask allows {np.flatnonzero(masks[truck]).tolist()}. "
+                "For a learner that knows no masks, set illegal='depart'.",
             )
             chosen[truck] = DEPART if masks[truck, DEPART] else TRAVEL
         return chosen

@@ -51,7 +51,7 @@ TRUCK = _record(
     "link",  # the next truck with an event in the same minute
 )
 LEG = _record("usual", "edge", "usual_minutes", "minutes", "detour", "action", "arrive", "depart", "reach", "platoon")
-QUEUE = _record("first", "seen_by")  # its first member; scratch for whoever reads it
+QUEUE = _record("first", "last", "seen_by")  # its members at either end; scratch for whoever reads it
 
 
 class Days(NamedTuple):
@@ -110,8 +110,12 @@ def replace_day(state: Days, number: int, scenario: Scenario, rules: Rules) -> D
     day, room = state.days[number], _room_for_legs(scenario, rules)
     require(len(scenario) == day["end"] - day["first"], "A new day must have as many trucks as the one it replaces.")
     if room[-1] > day["room"]:
-        day["first_leg"], day["room"] = len(state.legs), room[-1] * 3 // 2
-        state = state._replace(legs=np.concatenate((state.legs, np.zeros(day["room"], LEG))))
+        unused = (state.days["first_leg"] + state.days["room"]).max()
+        day["first_leg"], day["room"] = unused, room[-1] * 5 // 4
+        if unused + day["room"] > len(state.legs):
+            legs = np.zeros(2 * (unused + day["room"]), LEG)
+            legs[:unused] = state.legs[:unused]
+            state = state._replace(legs=legs)
     if (more := _hours(scenario) - state.delays.shape[1]) > 0:
         state = state._replace(delays=np.pad(state.delays, ((0, 0), (0, more), (0, 0))))
     state.delays[number] = 0
@@ -154,7 +158,7 @@ def _lay_out(state: Days, number: int, by_truck: Ints, room: Ints, offsets: Ints
     for minute in range(state.calendar.shape[1]):
         state.calendar[number, minute] = NOBODY
     for queue in state.queues[number]:
-        queue["first"] = NOBODY
+        queue["first"] = queue["last"] = NOBODY
     for place in range(len(room) - 1):
         truck = state.trucks[day["first"] + place]
         planned, late, truck["budget"], truck["silent"], truck["goal"] = by_truck[:, place]

@@ -63,11 +63,8 @@ def _has_choice(state: Days, index: int) -> bool:
 
 
 @compiled_kernel
-def choose(state: Days, acting: Ints, actions: Ints, wishes: bool) -> int:
-    """Note each truck's action. Returns the first row with an illegal one, or ALL_LEGAL.
-
-    With `wishes`, the actions only say whether to depart, and a truck that may not wait does so anyway.
-    """
+def _choose(state: Days, acting: Ints, actions: Ints, wishes: bool) -> int:
+    """With `wishes`, the actions only say whether to depart, and a truck that may not wait does so anyway."""
     for row, index in enumerate(acting):
         legal = is_legal(state, index, actions[row])
         if not (legal or wishes):
@@ -77,12 +74,18 @@ def choose(state: Days, acting: Ints, actions: Ints, wishes: bool) -> int:
 
 
 @compiled_kernel
-def advance(state: Days, every_minute: bool, only_new: bool, rows: Ints, entered: Ints) -> tuple[int, int]:
-    """Finish each day's minute and move it on to its next one with a truck to act; with `only_new`, just new days.
+def advance(
+    state: Days, actions: Ints, wishes: bool, every_minute: bool, rows: Ints, entered: Ints
+) -> tuple[int, int, int]:
+    """Carry out the actions of the trucks in `rows`, and move each day on to its next minute with a truck to act.
 
-    A truck acts if it has a choice or, with `every_minute`, if it is under way. Fills `rows` with the ROW_FIELDS of
-    those trucks, and `entered` with the truck and leg of each departure. Returns how many there are of each.
+    With no actions, only days that have not begun move on. A truck acts if it has a choice or, with `every_minute`,
+    if it is under way. Fills `rows` with those trucks' ROW_FIELDS, and `entered` with each departure's truck and leg.
+    Returns how many there are of each, and the first row with an illegal action, in which case nothing has moved.
     """
+    illegal, only_new = _choose(state, rows[TRUCK, : len(actions)], actions, wishes), len(actions) == 0
+    if illegal != ALL_LEGAL:
+        return 0, 0, illegal
     horizon, count, departures = state.calendar.shape[1], 0, 0
     for number in range(len(state.days)):
         day, before = state.days[number], count
@@ -98,7 +101,7 @@ def advance(state: Days, every_minute: bool, only_new: bool, rows: Ints, entered
                 _open_minute(state, number)
             if day["at_hubs"] or every_minute:
                 count = _list_acting(state, number, every_minute, rows, count)
-    return count, departures
+    return count, departures, ALL_LEGAL
 
 
 @compiled_kernel
@@ -208,21 +211,27 @@ def _reroute(state: Days, index: int) -> None:
 
 @compiled_kernel
 def _join_queue(state: Days, index: int) -> None:
+    """At its end, so that a queue is nearly in order of arrival."""
     truck = state.trucks[index]
     queue = state.queues[truck["day"], state.legs[truck["leg"]]["usual"]]
-    truck["queued"], truck["before"], truck["after"] = True, NOBODY, queue["first"]
-    if queue["first"] != NOBODY:
-        state.trucks[queue["first"]]["before"] = index
-    queue["first"] = index
+    truck["queued"], truck["before"], truck["after"] = True, queue["last"], NOBODY
+    if queue["last"] == NOBODY:
+        queue["first"] = index
+    else:
+        state.trucks[queue["last"]]["after"] = index
+    queue["last"] = index
 
 
 @compiled_kernel
 def _leave_queue(state: Days, index: int) -> None:
     truck = state.trucks[index]
+    queue = state.queues[truck["day"], state.legs[truck["leg"]]["usual"]]
     truck["queued"] = False
     if truck["before"] == NOBODY:
-        state.queues[truck["day"], state.legs[truck["leg"]]["usual"]]["first"] = truck["after"]
+        queue["first"] = truck["after"]
     else:
         state.trucks[truck["before"]]["after"] = truck["after"]
-    if truck["after"] != NOBODY:
+    if truck["after"] == NOBODY:
+        queue["last"] = truck["before"]
+    else:
         state.trucks[truck["after"]]["before"] = truck["before"]

@@ -10,13 +10,14 @@ from platoonbench.arrays import Bools, Floats, Ints, Records, compiled_kernel, o
 from platoonbench.errors import InputError, require
 from platoonbench.world import days, engine
 from platoonbench.world.choices import DEPART, TRAVEL, WAIT
-from platoonbench.world.observation import observe, queue_sight
+from platoonbench.world.observation import Observer
 from platoonbench.world.protocols import Fleet, Observations, Plan
 from platoonbench.world.scenario import Scenario
 from platoonbench.world.schedule import Schedule
 from platoonbench.world.settings import Rules
 from platoonbench.world.state import count_segments
 
+NO_ACTIONS = np.zeros(0, np.int64)
 SCHEDULED = ("arrive", "depart", "minutes", "reach", "platoon", "action", "usual", "detour")
 
 
@@ -38,16 +39,17 @@ class Simulator:
         require(not every_minute or observation in ("paper", "rich"), f"Only trucks with a choice read {observation}.")
         self.scenarios, self.rules = list(scenarios), rules
         self.observation, self.every_minute = observation, every_minute
-        self._state = days.begin(scenarios, rules, queue_sight(observation, rules, scenarios[0].network))
+        self._observer = Observer(observation, rules)
+        self._state = days.begin(scenarios, rules, self._observer.queue_sight(scenarios[0].network))
         self.queue_count = self._state.queues.size
         self.notes = np.full(len(self._state.trucks), np.nan)  # by truck, for its entry on the boards
         self._rows = np.empty((len(engine.ROW_FIELDS), len(self._state.trucks)), np.int64)
         self._entered = np.empty((2, len(self._state.legs)), np.int64)
-        self._advance(only_new=True)
+        self._advance(NO_ACTIONS)
 
     def observe(self) -> Observations:
         if self._seen is None:
-            self._seen = observe(self._state, self.acting, self.observation, self.rules, self.notes)
+            self._seen = self._observer.observe(self._state, self.acting, self.notes)
         return self._seen
 
     def step(self, choices: Any) -> None:
@@ -60,10 +62,7 @@ class Simulator:
         wishes = choices.dtype == bool
         if not (wishes or choices.dtype.kind in "iu"):
             _refuse_all_but_whole_numbers(choices)
-        actions = choices.astype(np.int64)
-        if (row := engine.choose(self._state, self.acting, actions, wishes)) != engine.ALL_LEGAL:
-            raise IllegalChoiceError(self._why_illegal(row, actions[row]))
-        self._advance(only_new=False)
+        self._advance(choices.astype(np.int64), wishes)
 
     def load(self, scenarios: dict[int, Scenario]) -> None:
         """Start new days in the place of those with these numbers. The others stay where they are."""
@@ -73,10 +72,15 @@ class Simulator:
             self.notes[day["first"] : day["end"]] = np.nan
         if self._entered.shape[1] < len(self._state.legs):
             self._entered = np.empty((2, len(self._state.legs)), np.int64)
-        self._advance(only_new=True)
+        self._advance(NO_ACTIONS)
 
-    def _advance(self, only_new: bool) -> None:
-        count, self._departures = engine.advance(self._state, self.every_minute, only_new, self._rows, self._entered)
+    def _advance(self, actions: Ints, wishes: bool = False) -> None:
+        count, departures, illegal = engine.advance(
+            self._state, actions, wishes, self.every_minute, self._rows, self._entered
+        )
+        if illegal != engine.ALL_LEGAL:
+            raise IllegalChoiceError(self._why_illegal(illegal, actions[illegal]))
+        self._departures = departures
         self.acting, self.minutes, self.legs, self.stages, self.queues, self.waited_here = self._rows[:, :count].copy()
         self._seen: Observations | None = None
 
@@ -129,7 +133,8 @@ class Simulator:
 
     def actions_of(self, plan: Plan) -> Ints:
         """The actions that follow a plan from `joined_plans`."""
-        assert plan.actions is not None and plan.offsets is not None  # noqa: PT018
+        assert plan.actions is not None
+        assert plan.offsets is not None
         legs = np.minimum(plan.offsets[self.acting] + self.stages, len(plan.waits) - 1)
         actions = np.where(self.waited_here >= plan.waits[legs], plan.actions[legs], WAIT)
         return np.where(self.waited_here < 0, TRAVEL, actions) if self.every_minute else actions

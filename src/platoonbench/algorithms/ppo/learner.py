@@ -96,7 +96,7 @@ class PPO(Learner[PPOSettings, PPOTraining]):
         return Rollout(inputs, critic_inputs, legal, actions, rewards * train.reward_scale, discounts)
 
     def _of_state(self, step: Step) -> Floats:
-        """MAPPO's pruned, agent-specific state: the segments of the truck's edge and of the fleet, that edge, the clock."""
+        """MAPPO's pruned, agent-specific state: the segments of the truck's edge and of all, its length, the clock."""
         envs = self.envs
         state = envs.state().reshape(envs.days, -1, envs.rules.alpha)
         fleet = np.ones(state.shape[1], np.float32) @ state * (envs.rules.alpha / envs.trucks)

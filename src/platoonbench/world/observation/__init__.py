@@ -1,5 +1,7 @@
 """What a truck sees: itself, and what trucks have told the hubs within its reach."""
 
+import math
+
 import numpy as np
 
 from platoonbench.arrays import Bools, Floats, Ints, compiled_kernel
@@ -14,7 +16,7 @@ from platoonbench.world.observation.moves import add_moves, moves_width
 from platoonbench.world.protocols import Observations
 from platoonbench.world.settings import Rules
 
-__all__ = ["MOST_DUE", "OBSERVATIONS", "ROUTE_TOLD", "bucket_of", "observe", "queue_sight", "sight_of", "width_of"]
+__all__ = ["MOST_DUE", "OBSERVATIONS", "ROUTE_TOLD", "Observer", "bucket_of", "sight_of", "width_of"]
 
 OBSERVATIONS = ("paper", "rich", "messages", "boards")
 
@@ -25,14 +27,6 @@ def sight_of(observation: str, rules: Rules) -> int:
     return {"messages": 3 * rules.w_bound, "boards": rules.horizon}.get(observation, rules.w_bound)
 
 
-def queue_sight(observation: str, rules: Rules, network: Network) -> int:
-    """How far ahead the simulator must list arrivals: those at the next hub matter an edge's length sooner."""
-    sight = sight_of(observation, rules)
-    if rules.reach and rules.moves > 1 and observation in ("paper", "rich"):
-        return sight + int(np.ceil(network.minutes.max() * rules.speed / min(rules.speed_order)))
-    return sight
-
-
 def width_of(observation: str, rules: Rules) -> int:
     """The columns of `values`: the paper's counts, then what `rich` adds, then the moves if there are several."""
     if observation not in ("paper", "rich"):
@@ -41,26 +35,38 @@ def width_of(observation: str, rules: Rules) -> int:
     return rules.beta + 1 + rich + moves_width(rules)
 
 
-def observe(state: Days, acting: Ints, observation: str, rules: Rules, notes: Floats) -> Observations:
-    values = np.zeros((len(acting), width_of(observation, rules)), np.float32)
-    legal = np.zeros((len(acting), rules.actions), np.bool_)
-    last_action, budget = np.empty_like(acting), np.empty_like(acting)
-    _own_status(state, acting, legal, last_action, budget)
-    seen = Observations(acting.copy(), values, last_action, budget, legal)
-    if observation == "messages":
-        return seen._replace(messages=read_messages(state, acting))
-    if observation == "boards":
-        return seen._replace(boards=read_boards(state, acting, rules.reach, notes))
-    count_partners(state, acting, legal, rules.beta, values)
-    if observation == "rich":
-        add_routes(state, acting, legal, values[:, rules.beta + 1 :])
-    if rules.moves > 1:
-        add_moves(state, acting, legal, rules, values)
-    return seen
+class Observer:
+    """Makes one kind of observation."""
+
+    def __init__(self, observation: str, rules: Rules) -> None:
+        self.observation, self.rules, self.sight = observation, rules, sight_of(observation, rules)
+        self.width, self.actions = width_of(observation, rules), rules.actions
+        self.shows_moves = bool(self.width and moves_width(rules))
+
+    def queue_sight(self, network: Network) -> int:
+        """How far ahead the simulator must list arrivals: those at the next hub matter an edge's length sooner."""
+        if not (self.shows_moves and self.rules.reach):
+            return self.sight
+        return self.sight + math.ceil(network.minutes.max() * self.rules.speed / min(self.rules.speed_order))
+
+    def observe(self, state: Days, acting: Ints, notes: Floats) -> Observations:
+        rules, rows = self.rules, len(acting)
+        values, legal = np.zeros((rows, self.width), np.float32), np.empty((rows, self.actions), np.bool_)
+        last_action, budget = np.empty(rows, np.int64), np.empty(rows, np.int64)
+        _observe_own_hub(state, acting, rules.beta, values, last_action, budget, legal)
+        if self.observation == "rich":
+            add_routes(state, acting, legal, values[:, rules.beta + 1 :])
+        if self.shows_moves:
+            add_moves(state, acting, legal, rules, values)
+        messages = read_messages(state, acting) if self.observation == "messages" else None
+        boards = read_boards(state, acting, rules.reach, notes) if self.observation == "boards" else None
+        return Observations(acting.copy(), values, last_action, budget, legal, messages, boards)
 
 
 @compiled_kernel
-def _own_status(state: Days, acting: Ints, legal: Bools, last_action: Ints, budget: Ints) -> None:
+def _observe_own_hub(
+    state: Days, acting: Ints, beta: int, values: Floats, last_action: Ints, budget: Ints, legal: Bools
+) -> None:
     for row, index in enumerate(acting):
         truck = state.trucks[index]
         now = state.days[truck["day"]]["now"]
@@ -71,3 +77,5 @@ def _own_status(state: Days, acting: Ints, legal: Bools, last_action: Ints, budg
             last_action[row] = DEPART if state.legs[truck["leg"] - 1]["depart"] == now - 1 else TRAVEL
         else:
             last_action[row] = TRAVEL if now == truck["due"] and truck["leg"] > truck["first"] else WAIT
+    if values.shape[1]:
+        count_partners(state, acting, legal, beta, values)
