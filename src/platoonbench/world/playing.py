@@ -1,8 +1,7 @@
 """Letting a method of any kind play days to their end."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
-from dataclasses import replace
 
 import numpy as np
 
@@ -17,7 +16,8 @@ from platoonbench.world.simulator import IllegalChoiceError, Simulator
 
 
 def play(method: Method, scenarios: Sequence[Scenario], rules: Rules) -> list[Schedule]:
-    rules, name = rules.read_only(), type(method).__name__
+    """Each day as it went. Errors call the method by its `name`, or else by its class's."""
+    rules, name = rules.read_only(), getattr(method, "name", type(method).__name__)
     with blaming(name):
         dispatches = isinstance(method, Dispatcher) and not all(scenario.certain for scenario in scenarios)
         if isinstance(method, Planner) and not dispatches:
@@ -48,8 +48,7 @@ def blaming(name: str) -> Iterator[None]:
 
 def joined_plans(plans: Sequence[Plan], scenarios: Sequence[Scenario]) -> Plan:
     """One plan for the trucks of all the days, with its actions and offsets."""
-    waits, actions, sizes = zip(*map(_checked, plans, scenarios), strict=True)
-    return Plan(np.concatenate(waits), None, np.concatenate(actions), offsets_of(np.concatenate(sizes)))
+    return _joined(map(_checked, plans, scenarios))
 
 
 def _act(policy: Policy, scenarios: Sequence[Scenario], rules: Rules) -> list[Schedule]:
@@ -76,13 +75,19 @@ def _dispatch(dispatcher: Dispatcher, scenarios: Sequence[Scenario], rules: Rule
 
 
 def _follow(plans: Sequence[Plan], scenarios: Sequence[Scenario], rules: Rules) -> list[Schedule]:
-    simulator, joined = Simulator(scenarios, rules), joined_plans(plans, scenarios)
+    checked = [_checked(plan, scenario) for plan, scenario in zip(plans, scenarios, strict=True)]
+    simulator, joined, schedules = Simulator(scenarios, rules), _joined(checked), []
     while len(simulator.acting):
         simulator.step(simulator.actions_of(joined))
-    schedules = simulator.schedules()
-    for plan, scenario, schedule in zip(plans, scenarios, schedules, strict=True):
-        _refuse_unless_followed(*_checked(plan, scenario), schedule)
-    return [replace(schedule, bound=plan.bound) for schedule, plan in zip(schedules, plans, strict=True)]
+    for number, plan in enumerate(plans):
+        schedules.append(simulator.schedule(number, plan.bound))
+        _refuse_unless_followed(*checked[number], schedules[-1])
+    return schedules
+
+
+def _joined(checked: Iterable[tuple[Ints, Ints, Ints]]) -> Plan:
+    waits, actions, sizes = map(np.concatenate, zip(*checked, strict=True))
+    return Plan(waits, None, actions, offsets_of(sizes))
 
 
 def _checked(plan: Plan, scenario: Scenario) -> tuple[Ints, Ints, Ints]:

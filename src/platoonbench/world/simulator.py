@@ -139,7 +139,7 @@ class Simulator:
         actions = np.where(self.waited_here >= plan.waits[legs], plan.actions[legs], WAIT)
         return np.where(self.waited_here < 0, TRAVEL, actions) if self.every_minute else actions
 
-    def schedule(self, number: int) -> Schedule:
+    def schedule(self, number: int, bound: float | None = None) -> Schedule:
         """One day so far."""
         scenario, day = self.scenarios[number], self._state.days[number]
         if self.rules.ways == 1:
@@ -153,7 +153,7 @@ class Simulator:
         if (end := int(day["now"])) < self.rules.horizon:
             for name in ("arrive", "depart"):
                 by_leg[name] = np.minimum(by_leg[name], end)
-        return Schedule(scenario, self.rules, **by_leg, end=end, bound=None)
+        return Schedule(scenario, self.rules, **by_leg, end=end, bound=bound)
 
     def schedules(self) -> list[Schedule]:
         return [self.schedule(number) for number in range(len(self.scenarios))]
