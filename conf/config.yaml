@@ -21,9 +21,6 @@ hydra:
     dir: ${out}/launches/${now:%Y-%m-%d_%H-%M-%S-%f}
     subdir: .
   output_subdir: null
-  callbacks:
-    preflight:
-      _target_: platoonbench.app.launch.Preflight
   help:
     header: |
       platoonbench trains and scores methods for hub-based truck platooning.

@@ -4,7 +4,6 @@ import contextlib
 import io
 import json
 import os
-import signal
 import subprocess
 import sys
 import time
@@ -12,7 +11,7 @@ from pathlib import Path
 from typing import NamedTuple
 from unittest import mock
 
-from platoonbench.app import cli
+from platoonbench.app import command
 from platoonbench.app.store import records, source
 
 ROOT = Path(__file__).parents[1]
@@ -28,15 +27,14 @@ class Outcome(NamedTuple):
 def run(*arguments, conclude=False, status=0):
     """Without `conclude` it skips the closing report, which takes seconds to draw."""
     records._environment.cache_clear()
-    source._meaning.cache_clear()
-    printed, handler = io.StringIO(), signal.getsignal(signal.SIGTERM)
+    source.forget()
+    printed = io.StringIO()
     with contextlib.ExitStack() as stack:
         stack.enter_context(mock.patch.multiple(sys, argv=["platoonbench", *map(str, arguments)], path=list(sys.path)))
         stack.enter_context(mock.patch.multiple(sys, stdout=printed, stderr=printed))
         stack.enter_context(mock.patch.dict(os.environ))
-        stack.callback(signal.signal, signal.SIGTERM, handler)
         try:
-            cli.main(conclude)
+            code, message = command.run(sys.argv[1:], conclude), ""
         except SystemExit as end:
             code, message = (1, end.code) if isinstance(end.code, str) else (end.code or 0, "")
     text = printed.getvalue() + message

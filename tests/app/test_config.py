@@ -1,30 +1,34 @@
 import subprocess
 import sys
+from unittest import mock
 
 import pytest
 from commands import QUICK, ROOT, run, run_folders
 from omegaconf import OmegaConf
 
-from platoonbench.app.arguments import commands, register_sweeps, split_arguments
+from platoonbench.app.arguments import expanded, grids, register_sweeps, split_arguments
 
 
 @pytest.mark.parametrize(
     ("typed", "expected"),
     [
-        ("algo=aqmix -m seed=0-3", "algo=aqmix seed=0,1,2,3 -m --multirun"),
+        ("algo=aqmix -m seed=0-3", "algo=aqmix seed=0,1,2,3"),
         ("corridor=[上海,a] label=lr=1", "corridor=['上海','a'] label='lr=1'"),
-        ("seed=0-2,5", "seed=0,1,2,5 --multirun"),
-        ("-m seed=range(3) train.learning_rate=1e-3,2e-3", "seed=range(3) train.learning_rate=1e-3,2e-3 -m"),
-        ("--cfg job trips=行程(1),a.csv", "trips='行程(1),a.csv' --cfg job"),
+        ("seed=0-2,5", "seed=0,1,2,5"),
+        ("-m seed=range(3) train.learning_rate=1e-3,2e-3", "seed=range(3) train.learning_rate=1e-3,2e-3"),
+        ("--cfg job trips=行程(1),a.csv", "trips='行程(1),a.csv'"),
     ],
 )
 def test_commands_as_typed(typed, expected):
-    assert commands(*split_arguments(typed.split()), {}) == [expected.split()]
+    overrides, flags = split_arguments(typed.split())
+    assert expanded(overrides, several="-m" in flags) == expected.split()
 
 
 def test_what_is_typed_overrides_a_sweeps_grids():
-    found = commands(["+sweep=s", "seed=1"], [], {"s": ["algo=vdn seed=0-9", "task=report"]})
-    assert found == [[first, "+sweep=s", "seed=1", "--multirun"] for first in ("algo=vdn", "task=report")]
+    found = grids(["+sweep=s", "seed=1"], {"s": ["algo=vdn seed=0-9", "task=report"]})
+    assert [grid.overrides for grid in found] == [
+        [first, "+sweep=_s", "seed=1"] for first in ("algo=vdn", "task=report")
+    ]
 
 
 @pytest.mark.parametrize(
@@ -91,16 +95,8 @@ def test_a_users_config_may_not_hide_behind_a_built_in_one(tmp_path):
 
 @pytest.mark.parametrize("name", register_sweeps(None))
 def test_every_grid_of_every_sweep_is_a_valid_config(name, monkeypatch, tmp_path):
-    from platoonbench.app.config import job_from
-    from platoonbench.app.launch import Preflight, _jobs_of
-
     jobs = []
-
-    def check_only(self, config, **_):
-        jobs.extend(job_from(job, job.hydra.runtime.choices) for job in _jobs_of(config))
-        monkeypatch.setattr("hydra._internal.core_plugins.basic_sweeper.BasicSweeper.sweep", lambda *_, **__: None)
-
-    monkeypatch.setattr(Preflight, "on_multirun_start", check_only)
+    monkeypatch.setattr("platoonbench.app.command.Launch", lambda batch: jobs.extend(batch.jobs) or mock.Mock())
     run(f"+sweep={name}", "seed=0", f"out={tmp_path}")
     assert len(jobs) >= len(register_sweeps(None)[name]) > 0
 

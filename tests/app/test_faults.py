@@ -112,7 +112,8 @@ def test_two_identical_commands_at_once(undisturbed, tmp_path):
 def test_a_killed_worker_does_not_stop_the_sweep(undisturbed, tmp_path):
     process = start(*JOB, SAVING, "-m", "seed=0-1", "hydra.launcher.n_jobs=2", f"out={tmp_path}")
     wait_for(lambda: saved_update(tmp_path) > 5, process)
-    next(child for child in psutil.Process(process.pid).children() if "LokyProcess" in " ".join(child.cmdline())).kill()
+    family = psutil.Process(process.pid).children(recursive=True)
+    next(child for child in family if "LokyProcess" in " ".join(child.cmdline())).kill()
     assert finish(process) == (0, ANY)
     assert len(run_folders(tmp_path)) == 2
     assert results(tmp_path).items() > results(undisturbed).items()
@@ -139,7 +140,7 @@ def test_wandb_failing_costs_no_result(stage, undisturbed, tmp_path, monkeypatch
 
     getattr(fake, stage).side_effect = fail
     monkeypatch.setattr(wandb, "init", fake.init)
-    monkeypatch.setenv("WANDB_API_KEY", "not-a-key")
+    monkeypatch.setenv("WANDB_API_KEY", "0" * 40)
     text = run(*JOB, "wandb.mode=online", f"out={tmp_path}")
     assert "W&B failed (the server is gone)" in text
     assert results(tmp_path) == results(undisturbed)
@@ -149,6 +150,6 @@ def test_a_resumed_online_run_logs_each_point_once(undisturbed, tmp_path, monkey
     fake = mock.MagicMock()
     fake.init.return_value, fake.summary.get.return_value = fake, 100  # the server has the curve up to update 100
     monkeypatch.setattr(wandb, "init", fake.init)
-    monkeypatch.setenv("WANDB_API_KEY", "not-a-key")
+    monkeypatch.setenv("WANDB_API_KEY", "0" * 40)
     run(*JOB, "wandb.mode=online", f"out={tmp_path}")
     assert [call.args[0].get("update") for call in fake.log.call_args_list] == [110, 120, 130, 140, 150, None]

@@ -1,10 +1,12 @@
-"""From the command as typed to the commands that Hydra accepts."""
+"""From the command as typed to the overrides that Hydra accepts."""
 
 import re
-from itertools import pairwise
+from argparse import Namespace
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
+from hydra._internal.utils import get_args_parser
 from hydra.core.config_store import ConfigStore
 from omegaconf import OmegaConf
 
@@ -24,6 +26,7 @@ FLAGS_WITH_VALUES = (
     "-cn",
     "--config-dir",
     "-cd",
+    "--experimental-rerun",
 )
 TEXT_KEYS = (
     "out",
@@ -37,6 +40,18 @@ TEXT_KEYS = (
     *(f"env.{key}" for key in INPUT_FILES),
 )
 MOST_SEEDS = 10_000
+
+
+@dataclass
+class Grid:
+    """The overrides of a command, or of one line of a named sweep."""
+
+    overrides: list[str]
+    from_sweep: bool = False
+
+    @property
+    def has_seeds(self) -> bool:
+        return any(re.fullmatch(r"\+*seed=.*[0-9][,-].*", word) for word in self.overrides)
 
 
 def split_arguments(arguments: list[str]) -> tuple[list[str], list[str]]:
@@ -53,14 +68,27 @@ def split_arguments(arguments: list[str]) -> tuple[list[str], list[str]]:
     return overrides, flags
 
 
-def config_folder(flags: list[str]) -> Path | None:
+def options_of(flags: list[str]) -> Namespace:
+    """Hydra's flags, as Hydra reads them."""
+    options = get_args_parser().parse_args(flags)
+    require(not options.config_path, "--config-path would hide the built-in configs. Add yours with --config-dir.")
+    require(not options.experimental_rerun, "In place of --experimental-rerun, use task=rerun run=FOLDER.")
+    require(not options.resolve or options.cfg or options.help, "--resolve needs --cfg or --help.")
+    chosen = (options.run, options.cfg, options.info, options.shell_completion)
+    require(sum(map(bool, chosen)) <= 1, "Give only one of --run, --cfg, --info and --shell-completion.")
+    return options
+
+
+def only_shows(options: Namespace) -> bool:
+    return any((options.help, options.hydra_help, options.cfg, options.info, options.shell_completion))
+
+
+def config_folder(options: Namespace) -> Path | None:
     """The folder given with `--config-dir`."""
-    words = [word for flag in flags for word in (flag.split("=", 1) if flag.startswith("-") else [flag])]
-    given = [value for flag, value in pairwise(words) if flag in ("--config-dir", "-cd")]
-    if not given:
+    if not options.config_dir:
         return None
-    folder = Path(given[-1]).resolve()
-    require(folder.is_dir(), f"--config-dir: there is no folder {given[-1]}.")
+    folder = Path(options.config_dir).resolve()
+    require(folder.is_dir(), f"--config-dir: there is no folder {options.config_dir}.")
     for group in (*GROUPS, "task", "sweep"):
         ours = Path(sweeps.__file__).parent if group == "sweep" else Path(conf.__file__).parent / group
         for path in (folder / group).glob("*.yaml"):
@@ -71,27 +99,33 @@ def config_folder(flags: list[str]) -> Path | None:
 
 def register_sweeps(folder: Path | None) -> dict[str, list[str]]:
     """Make `+sweep=NAME` find the sweeps. Returns each one's `grids`, which are lines of overrides."""
-    grids = {}
+    lines_of = {}
     for path in [*Path(sweeps.__file__).parent.glob("*.yaml"), *(folder.glob("sweep/*.yaml") if folder else ())]:
         sweep: Any = OmegaConf.load(path)
-        grids[path.stem] = list(sweep.pop("grids", []))
-        ConfigStore.instance().store(path.stem, sweep, group="sweep", package="_global_")
-    return grids
+        lines_of[path.stem] = list(sweep.pop("grids", []))
+        # Under its own name, Hydra would read a user's file again, `grids` and all.
+        ConfigStore.instance().store(f"_{path.stem}", sweep, group="sweep", package="_global_")
+    return lines_of
 
 
-def commands(overrides: list[str], flags: list[str], grids: dict[str, list[str]]) -> list[list[str]]:
-    """One command, or a multirun for each grid of the named sweep. What the user typed overrides a grid."""
+def grids(overrides: list[str], lines_of: dict[str, list[str]]) -> list[Grid]:
+    """One grid, or each of the named sweep's. What the user typed overrides a sweep's line."""
     typed = {_key(override): override for override in overrides}
     sweep = typed.get("sweep", "").partition("=")[2]
-    require("," not in sweep, "Run one +sweep at a time.")
-    lines = grids.get(sweep)
-    several = bool(lines or {"-m", "--multirun"} & set(flags))
-    found = []
-    for line in lines or [""]:
-        words = [_expanded(word, several) for word in (*(w for w in line.split() if _key(w) not in typed), *overrides)]
-        implied = any(re.fullmatch(r"seed=.*,.*", word) for word in words) or bool(lines)
-        found.append([*words, *flags, *(["--multirun"] if implied else [])])
-    return found
+    named = sum(_key(override) == "sweep" for override in overrides)
+    require(named <= 1 and not set(sweep) & set(",[("), "Run one +sweep at a time.")
+    require(not named or sweep in lines_of, f"Could not find 'sweep/{sweep}'. There are {', '.join(sorted(lines_of))}.")
+    overrides = [f"+sweep=_{sweep}" if _key(override) == "sweep" else override for override in overrides]
+    lines = lines_of.get(sweep)
+    return [
+        Grid([*(word for word in line.split() if _key(word) not in typed), *overrides], from_sweep=bool(lines))
+        for line in lines or [""]
+    ]
+
+
+def expanded(overrides: list[str], several: bool) -> list[str]:
+    """In Hydra's grammar. With `several`, a comma in a text separates the values of a multirun."""
+    return [_expanded(override, several) for override in overrides]
 
 
 def _key(override: str) -> str:

@@ -42,8 +42,8 @@ ONLY_FOR = {
 
 @dataclass
 class WandbSettings:
-    mode: str = "auto"  # online if you have a key, else offline
-    project: str = "platoonbench"
+    mode: str = "auto"  # as W&B itself is set, but offline without a key
+    project: str | None = None  # by default W&B's own setting, or else "platoonbench"
     entity: str | None = None
     timeout: float = 30.0  # seconds to wait for W&B, at the start and at the end
     trips: bool = False  # whether `task=plan` logs your trips
@@ -202,6 +202,7 @@ def _preset(choices: tuple[str, ...]) -> str:
 def _resolved(composed: DictConfig, choices: Mapping[str, Any]) -> Any:
     """Every key with its value. The learner's keys are added first, so that interpolations can name them."""
     job = OmegaConf.masked_copy(composed, [str(key) for key in composed if key != "hydra"])
+    OmegaConf.copy_cache(composed, job)  # so that `${now:}` gives one time to all jobs
     completed = _completed({part: OmegaConf.to_container(job[part]) for part in PARTS}, choices)
     for part in PARTS:
         job[part] = completed[part]

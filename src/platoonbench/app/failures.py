@@ -38,7 +38,7 @@ def message_of(error: BaseException) -> str:
 
 @contextmanager
 def short_errors() -> Iterator[None]:
-    """End the program with one message. Hydra's callbacks swallow any exception but this exit."""
+    """End the program with one message."""
     try:
         yield
     except EXPECTED as error:

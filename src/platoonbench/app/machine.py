@@ -2,46 +2,77 @@
 
 import ctypes
 import importlib.metadata
-import multiprocessing
 import os
 import platform
-import threading
-import time
-from functools import cache
+from collections.abc import Iterator
+from contextlib import suppress
 from pathlib import Path
 
 import psutil
 
 from platoonbench.app.config import Config
-from platoonbench.errors import require
+from platoonbench.errors import InputError, require
 from platoonbench.learning.memory import Size, memory_to_play
 
 LIBRARIES = ("platoonbench", "torch", "numba", "numpy", "scipy", "networkx", "hydra-core", "wandb")
-CONTAINER_LIMITS = ("/sys/fs/cgroup/memory.max", "/sys/fs/cgroup/memory/memory.limit_in_bytes")
+OWN_GROUPS, CONTROL_GROUPS = Path("/proc/self/cgroup"), Path("/sys/fs/cgroup")
+
+
+class TooLargeError(InputError):
+    """A job needs more memory than it may have."""
 
 
 def cores() -> int:
     import joblib
 
-    return int(joblib.cpu_count())
+    return min(int(joblib.cpu_count()), _from_slurm("CPUS_ON_NODE") or 2**31)
 
 
 def memory() -> float:
-    limits = [Path(path).read_text().strip() for path in CONTAINER_LIMITS if Path(path).exists()]
-    return float(min([psutil.virtual_memory().total, *(int(limit) for limit in limits if limit.isdigit())]))
+    """The bytes that this process may use: the machine's, or less in a container or a Slurm job."""
+    megabytes = _from_slurm("MEM_PER_NODE") or _from_slurm("MEM_PER_CPU") * _from_slurm("CPUS_ON_NODE")
+    return float(min(filter(None, (psutil.virtual_memory().total, megabytes * 2**20, *_group_limits()))))
 
 
-def check_memory(config: Config, size: Size) -> float:
-    """The bytes that the job needs. Refuses a run that cannot fit."""
+def _from_slurm(name: str) -> int:
+    value = os.environ.get(f"SLURM_{name}", "")
+    return int(value) if value.isdigit() else 0
+
+
+def _group_limits() -> Iterator[int]:
+    """Of this process's control group and those above it, in both of Linux's layouts."""
+    for line in OWN_GROUPS.read_text().splitlines() if OWN_GROUPS.exists() else ():
+        _, controllers, group = line.split(":", 2)
+        own = Path(group.lstrip("/"))
+        if "memory" in controllers.split(",") or not controllers:
+            home, name = ("memory", "memory.limit_in_bytes") if controllers else ("", "memory.max")
+            for folder in (own, *own.parents):
+                with suppress(OSError, ValueError):  # absent, or "max"
+                    yield int((CONTROL_GROUPS / home / folder / name).read_text())
+
+
+def place_caches(fallback: Path) -> None:
+    """Where the home folder is read-only or absent, numba and matplotlib keep their files in `fallback`."""
+    for variable, usual in (("XDG_CACHE_HOME", "~/.cache"), ("XDG_CONFIG_HOME", "~/.config")):
+        folder = os.environ.get(variable) or os.path.expanduser(usual)
+        existing = next(place for place in (Path(folder), *Path(folder).absolute().parents) if os.path.exists(place))
+        if not (os.path.isabs(folder) and existing.is_dir() and os.access(existing, os.W_OK)):
+            os.environ.setdefault("MPLCONFIGDIR", str(fallback.resolve() / "matplotlib"))
+            if variable == "XDG_CACHE_HOME":
+                os.environ[variable] = str(fallback.resolve())
+
+
+def check_memory(config: Config, size: Size, limit: float | None = None) -> float:
+    """The bytes that the job needs. Refuses a run that cannot fit in `limit`, by default this process's own."""
     needs = memory_to_play(config.env, size)
     if config.task == "train":
         needs |= config.algo.memory(config.env, config.train, size)
-    total = sum(needs.values())
-    require(
-        total <= memory(),
-        f"This run needs about {total / 1e9:,.1f} GB of memory, and the machine has {memory() / 1e9:,.1f} GB. "
-        f"Change {max(needs, key=needs.__getitem__)}.",
-    )
+    total, limit = sum(needs.values()), limit or memory()
+    if total > limit:
+        raise TooLargeError(
+            f"This run needs about {total / 1e9:,.1f} GB of memory, and may use {limit / 1e9:,.1f} GB. "
+            f"Change {max(needs, key=needs.__getitem__)}."
+        )
     return total
 
 
@@ -80,16 +111,3 @@ def keep_freed_memory() -> None:
         trim_threshold, mmap_max = -1, -4
         ctypes.CDLL(None).mallopt(trim_threshold, -1)
         ctypes.CDLL(None).mallopt(mmap_max, 0)
-
-
-@cache
-def end_with_parent() -> None:
-    """A pool's worker would otherwise train on, unseen, after its command was killed."""
-
-    def watch(parent: int | None) -> None:
-        while os.getppid() == parent:
-            time.sleep(0.2)
-        os._exit(1)
-
-    if pool := multiprocessing.parent_process():
-        threading.Thread(target=watch, args=(pool.pid,), daemon=True).start()

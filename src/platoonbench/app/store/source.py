@@ -2,47 +2,138 @@
 
 import ast
 import importlib.util
-import os
-from collections.abc import Iterable
+import re
+import site
+import sysconfig
+from collections.abc import Iterable, Iterator
+from contextlib import suppress
+from dataclasses import dataclass
 from functools import cache
+from importlib.machinery import ModuleSpec, PathFinder
 from pathlib import Path
 from typing import Any
 
 from platoonbench.errors import InputError
-from platoonbench.files import digest
+from platoonbench.files import digest, files_named
 
 PACKAGE = Path(__file__).parents[2]
-# These only read, store or show things. What the readers produce enters a run's identity directly.
-BYSTANDERS = ("layout.py", "parallel.py", "memory.py", "trained.py", "settings.py", "__init__.py")
+# Imports are followed into these. Of the others, some enter every identity and the rest only read, store or show.
+OUR_METHODS = ("platoonbench.algorithms", "platoonbench.baselines")
+BYSTANDERS = ("layout.py", "memory.py")  # they draw maps and estimate memory
+LIBRARY_FOLDERS = (sysconfig.get_path("stdlib"), site.getusersitepackages(), *site.getsitepackages())
+IMPORTS_BY_NAME = re.compile(r"\b(import_module|__import__|spec_from_file_location|resolve_name|instantiate)\(")
+DOTTED_NAME = re.compile(r"[^\W\d]\w*(\.\w+)+")
 
 
+@dataclass(frozen=True)
+class Source:
+    meaning: str  # a digest of the code without its comments, docstrings and layout
+    imports: tuple[str, ...] = ()  # wherever they stand in the file; relative ones keep their dots
+    imports_by_name: bool = False  # so that what else it loads cannot be read off
+
+
+@cache
 def world_code() -> str:
-    return _digest([PACKAGE / "arrays.py", PACKAGE / "evaluation" / "scores.py", *_modules(PACKAGE / "world")])
+    """What every score depends on. What the readers produce enters an identity directly."""
+    parts = "arrays.py", "envs/environment.py", "evaluation/scores.py"
+    return _digest([*(PACKAGE / part for part in parts), *_modules(PACKAGE / "world")])
 
 
+@cache
 def learning_code() -> str:
-    return _digest([*_modules(PACKAGE / "learning"), *_modules(PACKAGE / "algorithms")])
+    """What all learners share."""
+    return _digest([*_modules(PACKAGE / "learning"), *_modules(PACKAGE / "envs")])
 
 
+@cache
 def named_code(key: str, target: str) -> str:
-    """The module that holds `target`, with the modules beside it, which it may import."""
-    try:
-        spec = importlib.util.find_spec(target.rpartition(".")[0])
-    except (ImportError, ValueError):
-        spec = None
-    if not (spec and spec.origin):
+    """The module that holds `target`, and all that it imports from our methods and from the user's own folders."""
+    modules = _modules_along(target)
+    if not modules or (target.startswith("platoonbench.") and len(modules) < 3):
         raise InputError(f"{key}={target} cannot be imported. Put its module in the folder given with --config-dir.")
-    folder = Path(spec.origin).parent
-    if target.startswith("platoonbench."):
-        return _digest(_modules(folder))
-    return digest(b"".join(path.name.encode() + path.read_bytes() for path in sorted(folder.glob("*.py"))))
+    if not target.startswith("platoonbench."):
+        with suppress(Exception):  # it may add folders to sys.path. Whoever builds it reports any error
+            importlib.import_module(list(modules)[-1])
+    return _digest(_reached_from(target, own=target.partition(".")[0]))
 
 
 def named_files(value: Any) -> list[str]:
-    """The digests of the files that a config names, at any depth."""
+    """The digests of the files and the code that a config names, at any depth."""
+    code = (_reached_from(name) for name in _strings(value) if DOTTED_NAME.fullmatch(name))
+    return [*(digest(path.read_bytes()) for path in files_named(value)), *(_digest(paths) for paths in code if paths)]
+
+
+def forget() -> None:
+    """Read the code anew: for a process that outlives an edit."""
+    for remembered in (world_code, learning_code, named_code, _read, _modules_along):
+        remembered.cache_clear()
+
+
+def _reached_from(name: str, own: str = "") -> list[Path]:
+    """The files that importing `name` may run. Installed libraries are left out, except the package `own`."""
+    found: dict[Path, None] = {}
+    waiting, seen = [name], set()
+    while waiting:
+        if (name := waiting.pop()) in seen:
+            continue
+        seen.add(name)
+        for module, spec in _modules_along(name).items():
+            if not spec.has_location or (path := Path(str(spec.origin))) in found or not _counts(module, path, own):
+                continue
+            found[path] = None
+            source = _read(path)
+            package = module if spec.submodule_search_locations is not None else module.rpartition(".")[0]
+            for imported in source.imports:
+                with suppress(ImportError):  # a relative import that leads nowhere
+                    waiting.append(importlib.util.resolve_name(imported, package))
+            if source.imports_by_name and not module.startswith("platoonbench."):
+                waiting += _names_beside(path.parent, f"{package}." if package else "")
+    return list(found)
+
+
+def _counts(module: str, path: Path, own: str) -> bool:
+    package = module.partition(".")[0]
+    if package == "platoonbench":
+        return module.startswith(OUR_METHODS) and path.name not in BYSTANDERS
+    installed = "site-packages" in path.parts or any(path.is_relative_to(folder) for folder in LIBRARY_FOLDERS)
+    return package == own or not installed
+
+
+@cache
+def _modules_along(name: str) -> dict[str, ModuleSpec]:
+    """For `a.b.C`, the modules `a` and `a.b`, as far as they exist. None of the user's code is run to find them."""
+    found: dict[str, ModuleSpec] = {}
+    parts, folders = name.split("."), None
+    for count, part in enumerate(parts, 1):
+        module, spec = ".".join(parts[:count]), None
+        with suppress(ImportError, ValueError):
+            # An editable install keeps some of our own subpackages in other folders.
+            at_the_top = count == 1 or (count == 2 and parts[0] == "platoonbench")
+            spec = importlib.util.find_spec(module) if at_the_top else PathFinder.find_spec(part, folders)
+        if spec is None:
+            break
+        found[module] = spec
+        if spec.submodule_search_locations is None:
+            break
+        folders = list(spec.submodule_search_locations)
+    return found
+
+
+def _names_beside(folder: Path, prefix: str) -> Iterator[str]:
+    """Only folders that hold code themselves are entered, which passes over a virtual environment or `outputs`."""
+    for path in sorted(folder.iterdir()):
+        if path.suffix == ".py" and path.stem.isidentifier():
+            yield prefix + path.stem
+        elif path.name.isidentifier() and path.is_dir() and not path.is_symlink() and any(path.glob("*.py")):
+            yield from _names_beside(path, f"{prefix}{path.name}.")
+
+
+def _strings(value: Any) -> Iterator[str]:
     if isinstance(value, dict | list):
-        return [found for item in (value.values() if isinstance(value, dict) else value) for found in named_files(item)]
-    return [digest(Path(value).read_bytes())] if isinstance(value, str) and os.path.isfile(value) else []
+        for item in value.values() if isinstance(value, dict) else value:
+            yield from _strings(item)
+    elif isinstance(value, str):
+        yield value
 
 
 def _modules(folder: Path) -> list[Path]:
@@ -50,14 +141,24 @@ def _modules(folder: Path) -> list[Path]:
 
 
 def _digest(paths: Iterable[Path]) -> str:
-    return digest("".join(map(_meaning, paths)).encode())
+    return digest("".join(path.name + _read(path).meaning for path in paths).encode())
 
 
 @cache
-def _meaning(path: Path) -> str:
-    """The source without its comments, docstrings and layout."""
-    tree = ast.parse(path.read_bytes())
+def _read(path: Path) -> Source:
+    content = path.read_bytes()
+    try:
+        tree = ast.parse(content)
+    except (SyntaxError, ValueError):  # a compiled extension, or a file that will fail when it is imported
+        return Source(digest(content))
+    imports = []
     for node in ast.walk(tree):
         if isinstance(node, ast.Module | ast.ClassDef | ast.FunctionDef) and ast.get_docstring(node) is not None:
             del node.body[0]
-    return ast.unparse(tree)
+        elif isinstance(node, ast.Import):
+            imports += [alias.name for alias in node.names]
+        elif isinstance(node, ast.ImportFrom):
+            home = "." * node.level + (f"{node.module}." if node.module else "")
+            imports += [home + alias.name for alias in node.names]
+    code = ast.unparse(tree)
+    return Source(digest(code.encode()), tuple(imports), bool(IMPORTS_BY_NAME.search(code)))

@@ -1,56 +1,66 @@
 """Weights & Biases. Our files are the record, so nothing that goes wrong here may stop a job."""
 
-import netrc
 import os
 import secrets
+import shlex
 import shutil
 import sys
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
 from dataclasses import asdict
+from functools import cached_property
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
-from urllib.parse import urlparse
 
 import pandas as pd
 
-from platoonbench.app.config import Job, WandbSettings
+from platoonbench.app.config import Job
 from platoonbench.app.store.collect import collect
 from platoonbench.app.store.folders import POLICY, SUMMARY, Folder
 from platoonbench.app.store.scoring import read_scores
 from platoonbench.evaluation.names import label_of
-from platoonbench.files import DamagedFileError, read_json, write_json
+from platoonbench.files import DamagedFileError, digest, read_json, write_json
 
 STATUS = "wandb.json"
+PROJECT = "platoonbench"  # unless the config or W&B's own settings name another
+MODES = {"run": "online", "shared": "online", "dryrun": "offline"}  # W&B's other names for its modes
+LONGEST_NAME = 80  # bytes. W&B adds to a key to name its artifact, and allows 128 characters in all
 
 
-def mode_of(settings: WandbSettings) -> str:
-    if settings.mode != "auto":
-        return settings.mode
-    if chosen := os.environ.get("WANDB_MODE"):
-        return chosen if chosen in ("online", "disabled") else "offline"
-    return "online" if _has_key() else "offline"
+def mode_of(job: Job) -> str:
+    """`auto` follows W&B's own settings and login, so that `wandb offline` and `wandb login` mean what they say."""
+    if job.config.wandb.mode != "auto":
+        return job.config.wandb.mode
+    with _forgiven():
+        mode = _own_settings(job).mode
+        mode = MODES.get(mode, mode)
+        return "offline" if mode == "online" and not _logged_in(job) else str(mode)
+    return "offline"
 
 
-def _has_key() -> bool:
-    host = urlparse(os.environ.get("WANDB_BASE_URL", "https://api.wandb.ai")).netloc
-    with suppress(OSError, netrc.NetrcParseError):
-        return bool(os.environ.get("WANDB_API_KEY")) or host in netrc.netrc(os.environ.get("NETRC")).hosts
-    return False
+def say_how_to_sync(job: Job) -> None:
+    if job.config.wandb.mode != "disabled" and any(job.out.glob("wandb/offline-run-*")):
+        print(f"W&B logged offline. To upload: wandb sync {shlex.quote(str(job.out))}/wandb/offline-run-*")
 
 
 class RunTracker:
     """One W&B run for one job. Online it follows the curve live; offline it is written whole at the end."""
 
     def __init__(self, job: Job, folder: Folder) -> None:
-        self.job, self.folder, self.mode = job, folder, mode_of(job.config.wandb)
+        self.job, self.folder = job, folder
         self.run: Any = None
         self.logged = -1  # the last update that W&B has
+        self.upload_failed = False
         self.status: dict[str, Any] = {"id": os.environ.get("WANDB_RUN_ID") or secrets.token_hex(6), "logged": False}
         if "WANDB_RUN_ID" not in os.environ:  # a sweep agent names its own runs
             with suppress(DamagedFileError):
                 self.status = read_json(folder.path / STATUS)
+
+    @cached_property
+    def mode(self) -> str:
+        """Found on first use, since a job that is finished and logged need not import W&B."""
+        return mode_of(self.job)
 
     def follow(self, curve: Sequence[dict[str, float]]) -> None:
         if self.mode == "online":
@@ -59,7 +69,7 @@ class RunTracker:
 
     def finish(self, curve: Sequence[dict[str, float]]) -> None:
         for mode in ("online", "offline"):  # a failure online turns the mode to offline
-            if self.mode == mode and not self.status["logged"]:
+            if not self.status["logged"] and self.mode == mode:
                 self._log_all(curve)
 
     def _log_all(self, curve: Sequence[dict[str, float]]) -> None:
@@ -76,10 +86,11 @@ class RunTracker:
             summary = read_json(self.folder.path / SUMMARY)
             self.run.summary.update({key: summary[key] for key in ("test", "train")})
             self.run.summary["best_validation_return"] = summary["validation_return"]
-            self.run.log_artifact(str(self.folder.path / POLICY), f"policy-{self.status['id']}", type="model")
+            self.run.log_artifact(str(self.folder.path / POLICY), _short(f"policy-{self.status['id']}"), type="model")
             self.run.finish()
             self.run = None
-            write_json(self.folder.path / STATUS, self.status | {"logged": True})
+            # An offline copy is not the upload that was wanted, so the same command will try that again.
+            write_json(self.folder.path / STATUS, self.status | {"logged": not self.upload_failed})
 
     def close(self) -> None:
         if self.run:
@@ -94,7 +105,7 @@ class RunTracker:
             for cut_short in self.job.out.glob(f"wandb/offline-run-*-{self.status['id']}"):
                 shutil.rmtree(cut_short)
             label = label_of(record["name"], record["changes"])
-            group = f"{record['arena']['label']} {label}"[:100] + f" {record['identity'][:6]}"
+            group = _short(f"{record['arena']['label']} {label}") + f" {record['identity'][:6]}"
             resume = "allow" if self.mode == "online" else None
             self.run = _start(
                 self.job,
@@ -102,7 +113,7 @@ class RunTracker:
                 id=self.status["id"],
                 resume=resume,
                 group=group,
-                name=f"{label} seed {record['seed']}",
+                name=f"{_short(label)} seed {record['seed']}",
             )
             self.run.define_metric("*", step_metric="update")
             self.logged = self.run.summary.get("update", -1) if resume else -1
@@ -117,49 +128,85 @@ class RunTracker:
             yield
         if failures:  # the end of the job logs everything again, offline
             self.close()
+            self.upload_failed |= self.mode == "online"
             self.mode = "offline"
 
 
 def log_files(job: Job, files: Sequence[Path], summary: dict[str, Any], root: Path | None = None) -> None:
-    """A run of its own for a report's or a plan's figures and tables."""
-    if (mode := mode_of(job.config.wandb)) == "disabled":
-        return
-    with _forgiven():
-        import wandb
+    """A run of its own for the figures and tables among `files`, which are what the task has just written."""
+    shown = [path for path in files if path.suffix in (".png", ".csv")]
+    for mode in {"online": ("online", "offline"), "offline": ("offline",)}.get(mode_of(job), ()):
+        with _forgiven():
+            run, exit_code = _start(job, mode, name=job.config.task), 1
+            try:  # not `with run`, which prints a traceback
+                run.summary.update(summary)
+                run.log({_short(path.relative_to(root or path.parent).as_posix()): _media(path) for path in shown})
+                exit_code = 0
+            finally:
+                run.finish(exit_code=exit_code)
+            return
 
-        with _start(job, mode, name=job.config.task) as run:
-            run.summary.update(summary)
-            run.log(
-                {
-                    path.relative_to(root or path.parent).as_posix(): (
-                        wandb.Image(str(path)) if path.suffix == ".png" else wandb.Table(dataframe=pd.read_csv(path))
-                    )
-                    for path in files
-                }
-            )
+
+def _media(path: Path) -> Any:
+    import wandb
+
+    if path.suffix == ".png":
+        return wandb.Image(str(path))
+    return wandb.Table(dataframe=pd.read_csv(path, keep_default_na=False, na_values=[""]), allow_mixed_types=True)
+
+
+def _short(name: str) -> str:
+    """Keeps both ends of a long name, and keeps different names different."""
+    encoded, end = name.encode(), (LONGEST_NAME - 8) // 2
+    if len(encoded) <= LONGEST_NAME:
+        return name
+    return (encoded[:end] + f"-{digest(encoded)[:6]}-".encode() + encoded[-end:]).decode(errors="ignore")
+
+
+def _own_settings(job: Job) -> Any:
+    """What W&B reads from its settings files and environment variables. This starts and contacts nothing."""
+    # Offline means that nothing leaves the machine, and everything is written under `out`.
+    os.environ["WANDB_ERROR_REPORTING"] = "false"
+    os.environ.setdefault("WANDB_SILENT", "true")
+    for variable in ("DATA", "CACHE"):
+        os.environ.setdefault(f"WANDB_{variable}_DIR", str(job.out.resolve() / "wandb" / variable.lower()))
+    from wandb.sdk import wandb_setup
+
+    return wandb_setup.singleton().settings
+
+
+def _logged_in(job: Job) -> bool:
+    """The look-up that `wandb.init` makes, without its prompt."""
+    host = _own_settings(job).base_url
+    from wandb.sdk.lib import wbauth
+
+    return bool(wbauth.authenticate_session(host=host, source=PROJECT, prompt=False, update_session=False))
 
 
 def _start(job: Job, mode: Any, **about: Any) -> Any:
-    settings, home = job.config.wandb, job.out.resolve() / "wandb"
-    home.mkdir(parents=True, exist_ok=True)
-    # Offline means that nothing leaves the machine, and everything is written under `out`.
-    os.environ["WANDB_ERROR_REPORTING"] = "false"
-    for variable in ("DATA", "CACHE"):
-        os.environ.setdefault(f"WANDB_{variable}_DIR", str(home / variable.lower()))
-    if mode == "online" and not _has_key():
+    settings, theirs = job.config.wandb, _own_settings(job)
+    if mode == "online" and not _logged_in(job):
         raise RuntimeError("no key was found; run `wandb login`")
     import wandb
 
-    timeouts: dict[str, Any] = {"init_timeout": settings.timeout, "finish_timeout": settings.timeout}
+    job.out.mkdir(parents=True, exist_ok=True)
     return wandb.init(
-        project=settings.project,
+        project=settings.project or (None if theirs.project else PROJECT),
         entity=settings.entity,
-        dir=home.parent,
+        dir=job.out.resolve(),
         config=asdict(job.config),
         job_type=job.config.task,
         mode=mode,
         reinit="create_new",
-        settings=wandb.Settings(silent=True, console="off", disable_git=True, x_disable_stats=True, **timeouts),
+        settings=wandb.Settings(
+            silent=True,
+            console="off",
+            disable_git=True,
+            x_disable_stats=True,
+            init_timeout=settings.timeout,
+            finish_timeout=settings.timeout,
+            finish_timeout_raises=True,
+        ),
         **about,
     )
 

@@ -2,7 +2,6 @@
 
 import glob
 import json
-import shlex
 from collections.abc import Collection, Mapping, Sequence
 from contextlib import suppress
 from pathlib import Path
@@ -20,7 +19,7 @@ from platoonbench.app.store.folders import POLICY, RECORD, summary_of
 from platoonbench.app.store.outputs import HIDDEN, Outputs
 from platoonbench.app.store.records import arena_of
 from platoonbench.app.store.studies import PUBLISHED, read_source
-from platoonbench.app.store.tracking import log_files, mode_of
+from platoonbench.app.store.tracking import log_files, say_how_to_sync
 from platoonbench.errors import require
 from platoonbench.evaluation.arena import GROUP_DEFAULTS, Arena
 from platoonbench.evaluation.comparison.differences import chosen_differences
@@ -52,7 +51,7 @@ def run(job: Job) -> None:
     if job.config.publish:
         _publish_policies(job, study)
     log_files(job, outputs.written, {}, root=outputs.folder)
-    _say_how_to_sync(job)
+    say_how_to_sync(job)
 
 
 def conclude(jobs: list[Job]) -> None:
@@ -74,7 +73,7 @@ def conclude(jobs: list[Job]) -> None:
         if report.overviews:
             print(f"Tables and figures are in {folder}")
     if any(job.config.task == "train" for job in jobs):
-        _say_how_to_sync(jobs[0])
+        say_how_to_sync(jobs[0])
 
 
 def _split_of(job: Job) -> str:
@@ -199,8 +198,3 @@ def _print(arena: Arena, rows: pd.DataFrame, columns: Sequence[str]) -> None:
     for line in lines:
         table.add_row(*line)
     console.print(table)
-
-
-def _say_how_to_sync(job: Job) -> None:
-    if mode_of(job.config.wandb) != "disabled" and any(job.out.glob("wandb/offline-run-*")):
-        print(f"W&B logged offline. To upload: wandb sync {shlex.quote(str(job.out))}/wandb/offline-run-*")
