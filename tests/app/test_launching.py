@@ -35,6 +35,7 @@ def launch(tmp_path, monkeypatch):
         (tmp_path / name).parent.mkdir(exist_ok=True)
         (tmp_path / name).write_text(text)
     monkeypatch.chdir(tmp_path)
+    monkeypatch.setattr("hydra.plugins.sweeper.Sweeper.validate_batch_is_legal", lambda *_: None)  # a slow repeat
     task = mock.Mock(return_value=None)
     monkeypatch.setattr("platoonbench.app.tasks.run_task", task)
 
