@@ -1,10 +1,10 @@
 defaults:
   - schema
-  - task: train
   - env: yrd
   - algo: aqmix
   - baseline: nash
   - train: fast
+  - task: train
   - override hydra/launcher: joblib
   - override hydra/job_logging: none
   - override hydra/hydra_logging: none

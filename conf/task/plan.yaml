@@ -1,2 +1,4 @@
 # @package _global_
+defaults:
+  - override /baseline: best
 task: plan

@@ -72,6 +72,7 @@ class Config:
     allow_other_rules: bool = False  # use a policy under rules that it was not trained for
     trips: str | None = None  # plan, replay
     scenario: str | None = None  # replay: a test scenario's number, or a name in the trips file
+    under_delays: str | None = None  # plan: the baseline that replaces `baseline` if the trips meet delays
     versus: str = "no_wait"  # replay without a policy: the baseline to show beside `baseline`
     corridor: list[str] = field(default_factory=list)  # replay: hubs of the time-space diagram; by default the busiest
     animation: bool = False  # replay: also write a GIF

@@ -15,12 +15,21 @@ LATEX |= {"<": r"\textless{}", ">": r"\textgreater{}", "|": r"\textbar{}"} | {si
 
 
 def csv_text(header: Sequence[str], rows: Iterable[Sequence[Any]]) -> str:
+    return csv_of_columns(header, zip(*rows, strict=True))
+
+
+def csv_of_columns(header: Sequence[str], columns: Iterable[Sequence[Any]]) -> str:
     """Text that a spreadsheet would run as a formula gets an apostrophe in front."""
     out = io.StringIO()
     writer = csv.writer(out, lineterminator="\n")
     writer.writerow(header)
-    writer.writerows([f"'{cell}" if _is_formula(cell) else cell for cell in row] for row in rows)
+    writer.writerows(zip(*map(_as_text, columns), strict=True))
     return out.getvalue()
+
+
+def _as_text(cells: Sequence[Any]) -> Sequence[Any]:
+    formulas = set(filter(_is_formula, set(cells)))
+    return [f"'{cell}" if cell in formulas else cell for cell in cells] if formulas else cells
 
 
 def _is_formula(cell: Any) -> bool:

@@ -2,63 +2,75 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
-from pathlib import Path
 
 import numpy as np
 
-from platoonbench.app.config import Job
+from platoonbench.app.config import Job, preset
 from platoonbench.app.store.folders import RECORD
-from platoonbench.app.store.records import environment_of
+from platoonbench.app.store.outputs import Outputs
 from platoonbench.app.store.scoring import build_baseline
 from platoonbench.app.store.tracking import log_files
+from platoonbench.app.tasks.days import chosen_method, own_days, play_to_the_end, title_of, uses_hindsight
 from platoonbench.errors import require
-from platoonbench.files import write_json, write_whole
-from platoonbench.readers.trips import Timetable, read_trips
-from platoonbench.reporting.plan import schedule_csv, summarise, summary_text
-from platoonbench.world.playing import follow, play
+from platoonbench.files import write_for_spreadsheets, write_json
+from platoonbench.learning.trained import TrainedPolicy
+from platoonbench.reporting.plan.summary import summarise, summary_text
+from platoonbench.reporting.plan.tables import TABLES, plan_tables
+from platoonbench.world.playing import follow
 from platoonbench.world.protocols import Method
+from platoonbench.world.scenario import Scenario
 from platoonbench.world.schedule import Schedule
-from platoonbench.world.settings import MAX_HORIZON, Rules
 
-CALENDAR_MINUTES = 20_000_000  # of all the days played at once
+SUMMARY = "summary.json"
+ROUNDING = 1e-6
 
 
 def run(job: Job) -> None:
-    config, schedule_file = job.config, job.out / "schedule.csv"
-    trips = Path(str(config.trips))
-    require(trips.resolve() != schedule_file.resolve(), f"The plan would overwrite {trips}. Choose another out=.")
-    require(not (job.out / RECORD).exists(), f"{job.out} is a run's folder. Choose another out=.")
-    name, method = chosen_method(job)
-    timetables = read_trips(trips, environment_of(config).network)
-    schedules = play_to_the_end(method, timetables, config.env)
-    unplanned = [follow([np.zeros_like(day.depart)], [day.scenario], day.rules)[0] for day in schedules]
-    summary = summarise(name, schedules, unplanned, config.fuel)
-    write_whole(schedule_file, schedule_csv(timetables, schedules))
-    write_json(job.out / "summary.json", summary)
-    print(f"{summary_text(summary)}\nThe schedule is in {schedule_file}.")
-    if config.wandb.trips:
-        log_files(job, [schedule_file], summary)
-
-
-def chosen_method(job: Job) -> tuple[str, Method]:
     config = job.config
-    if config.policy:
-        policy = job.load_policy()
-        return policy.origin.get("name", "policy"), policy
-    return config.baseline["name"], build_baseline(config.baseline)
-
-
-def play_to_the_end(method: Method, timetables: Sequence[Timetable], rules: Rules) -> list[Schedule]:
-    """The horizon moves past the last trip, so that no truck is cut off."""
+    require(not (job.out / RECORD).exists(), f"{job.out} is a run's folder. Choose another out=.")
+    outputs = Outputs(job, "plan", job.out, [*TABLES, SUMMARY])
+    timetables = own_days(config)
     scenarios = [timetable.scenario for timetable in timetables]
-    slack = rules.w_bound if rules.hard_budget else rules.horizon
-    rules = replace(rules, horizon=min(MAX_HORIZON, max(rules.horizon, *(day.latest_end(slack) for day in scenarios))))
-    count = CALENDAR_MINUTES // rules.horizon
-    schedules = [
-        day for first in range(0, len(scenarios), count) for day in play(method, scenarios[first:][:count], rules)
-    ]
-    require(
-        not any(schedule.truncated for schedule in schedules),
-        "With env.hard_budget=false this method keeps some trucks waiting for ever, so it has no plan.",
-    )
-    return schedules
+    name, method = _planner(job, scenarios)
+
+    played = play_to_the_end(method, scenarios, config.env)
+    unplanned = [follow([np.zeros_like(day.edges)], [day], played[0].rules)[0] for day in scenarios]
+    schedules = [_no_worse(planned, plain) for planned, plain in zip(played, unplanned, strict=True)]
+
+    replaced = [day.name for day, kept, made in zip(timetables, schedules, played, strict=True) if kept is not made]
+    summary = {
+        "method": title_of(name, method, played),
+        **summarise(schedules, unplanned, config.fuel),
+        "no_wait_scenarios": replaced,
+        "delayed": not all(day.certain for day in scenarios),
+        "hindsight": uses_hindsight(method, played),
+    }
+    with outputs.draft() as draft:
+        for table, text in plan_tables(timetables, schedules).items():
+            write_for_spreadsheets(draft / table, text)
+        write_json(draft / SUMMARY, summary)
+    print(f"{summary_text(summary)}\nIn {job.out}: {', '.join(TABLES)} and {SUMMARY}.")
+    if config.wandb.trips:
+        log_files(job, outputs.written, summary, root=outputs.folder)
+
+
+def _planner(job: Job, scenarios: Sequence[Scenario]) -> tuple[str, Method]:
+    config = job.config
+    tuned = any(key.startswith("baseline.") for key in job.changes)  # which is as good as naming it
+    if config.under_delays and not (config.policy or tuned or all(day.certain for day in scenarios)):
+        baseline = preset(f"baseline={config.under_delays}")["baseline"]
+        return baseline["name"], build_baseline(baseline)
+    name, method = chosen_method(job)
+    if isinstance(method, TrainedPolicy):
+        require(
+            method.fits(scenarios[0].network),
+            f"policy={config.policy} was trained on another network. Its observation does not show a road's length, "
+            "so what it learned there does not carry over. Train it on this network, or leave out policy= to get "
+            "the best plan.",
+        )
+    return name, method
+
+
+def _no_worse(planned: Schedule, unplanned: Schedule) -> Schedule:
+    loses = planned.total_return < unplanned.total_return - ROUNDING
+    return replace(unplanned, bound=planned.bound) if loses else planned

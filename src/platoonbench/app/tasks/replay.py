@@ -1,47 +1,61 @@
 """`task=replay`: one day under two methods, to watch."""
 
 from itertools import pairwise
-from pathlib import Path
 
 import numpy as np
 
 from platoonbench.app.config import Config, Job, preset
+from platoonbench.app.store.outputs import Outputs
 from platoonbench.app.store.records import environment_of
 from platoonbench.app.store.scoring import build_baseline
-from platoonbench.app.tasks.plan import chosen_method, play_to_the_end
+from platoonbench.app.tasks.days import chosen_method, own_days, play_to_the_end, title_of
 from platoonbench.errors import require
 from platoonbench.files import write_whole
 from platoonbench.readers.table import HubNames
-from platoonbench.readers.trips import Timetable, read_trips
-from platoonbench.reporting.animation import write_animation
-from platoonbench.reporting.replay import replay_page
-from platoonbench.reporting.time_space import busiest_corridor, draw_time_space
+from platoonbench.readers.trips import Timetable
+from platoonbench.reporting.replay.animation import write_animation
+from platoonbench.reporting.replay.time_space import busiest_corridor, draw_time_space
+from platoonbench.reporting.replay.webpage import replay_page
 from platoonbench.world.network import Network
+from platoonbench.world.schedule import Schedule
+
+PAGE, DIAGRAM, ANIMATION = "replay.html", "time-space", "replay.gif"
 
 
 def run(job: Job) -> None:
     config = job.config
+    names = [PAGE, f"{DIAGRAM}.png", f"{DIAGRAM}.pdf", *([ANIMATION] if config.animation else [])]
+    outputs = Outputs(job, "replay", job.out, names)
     timetable = _timetable(config)
     corridor = _corridor(config.corridor, timetable.scenario.network) or busiest_corridor(timetable.scenario)
-    second = config.baseline if config.policy else preset(f"baseline={config.versus}")["baseline"]
-    (name, method), other = chosen_method(job), second["name"]
-    methods = {name: method, f"{other} (preset)" if other == name else other: build_baseline(second)}
-    schedules = {label: play_to_the_end(shown, [timetable], config.env)[0] for label, shown in methods.items()}
-    write_whole(job.out / "replay.html", replay_page(timetable, schedules))
-    draw_time_space(schedules, corridor, timetable.clock, job.out / "time-space")
-    if config.animation:
-        write_animation(schedules, timetable.clock, job.out / "replay.gif")
+    schedules = _both_schedules(job, timetable)
+    with outputs.draft() as draft:
+        write_whole(draft / PAGE, replay_page(timetable, schedules))
+        draw_time_space(timetable, schedules, corridor, draft / DIAGRAM)
+        if config.animation:
+            write_animation(timetable, schedules, draft / ANIMATION)
     returns = ", ".join(f"{label} earns {schedule.total_return:,.1f}" for label, schedule in schedules.items())
-    print(f"Scenario {timetable.name}: {returns}.\nOpen {job.out / 'replay.html'}; time-space.png is beside it.")
+    print(f"Scenario {timetable.name}: {returns}.\nOpen {job.out / PAGE}; {DIAGRAM}.png is beside it.")
+
+
+def _both_schedules(job: Job, timetable: Timetable) -> dict[str, Schedule]:
+    config = job.config
+    second = config.baseline if config.policy else preset(f"baseline={config.versus}")["baseline"]
+    schedules: dict[str, Schedule] = {}
+    for name, method in (chosen_method(job), (second["name"], build_baseline(second))):
+        played = play_to_the_end(method, [timetable.scenario], config.env)
+        title = title_of(name, method, played)
+        schedules[f"{title} (preset)" if title in schedules else title] = played[0]
+    return schedules
 
 
 def _timetable(config: Config) -> Timetable:
-    environment = environment_of(config)
     if config.trips:
-        days = read_trips(Path(config.trips), environment.network)
+        days = own_days(config)
     else:
         names = [str(truck) for truck in range(config.env.trucks)]
-        days = [Timetable(str(number), names, day) for number, day in enumerate(environment.scenarios("test"))]
+        tests = environment_of(config).scenarios("test")
+        days = [Timetable(str(number), names, day) for number, day in enumerate(tests)]
     found = [day for day in days if config.scenario in (None, day.name)]
     require(found, f"There is no scenario {config.scenario}: they run from {days[0].name} to {days[-1].name}.")
     return found[0]

@@ -1,0 +1,6 @@
+# @package _global_
+# What task=plan uses when no method is named. With delays the optimum needs hindsight, so another takes its place.
+defaults:
+  - optimum@baseline
+  - _self_
+under_delays: team
