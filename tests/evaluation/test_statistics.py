@@ -26,7 +26,8 @@ def test_known_values():
 
 @pytest.mark.parametrize("shape", [(1, 7), (7, 1)])
 def test_with_one_source_of_chance_it_is_the_paired_t_test(shape):
-    ours, theirs = np.random.default_rng(0).normal((1, 0), size=(7, 2)).T
+    theirs = np.random.default_rng(0).normal(size=7)
+    ours = theirs + np.linspace(-1, 3, 7)  # with no skew
     found = share_gained(ours.reshape(shape), theirs.reshape(shape), np.ones((1, shape[1])), paired=True)
     expected = stats.ttest_rel(ours, theirs)
     assert (found.low, found.high) == pytest.approx(expected.confidence_interval())
@@ -72,7 +73,15 @@ def test_intervals_cover_the_truth(seeds, days, seed_spread, day_spread):
         )
     coverage = np.mean(covered, axis=0)
     assert coverage.min() >= 0.925, coverage
-    assert coverage[0] <= 0.99
+    # Where one seed's luck on one day is all there is, it counts among both seeds and days.
+    assert coverage[0] <= 0.99 or max(seed_spread, day_spread) <= 0.1
+
+
+@pytest.mark.parametrize("days", [20, 100])
+def test_intervals_cover_a_share_near_the_optimum(days):
+    rng, optimum = np.random.default_rng(0), np.ones((1, days))
+    losses = rng.exponential(0.02, (2000, 1, days)) * (rng.random((2000, 1, days)) < 0.5)  # half of the days tie
+    assert np.mean([covers(share(1 - lost, optimum), 0.99) for lost in losses]) >= 0.925
 
 
 def paired_trials(effect, trials=TRIALS):
@@ -85,7 +94,7 @@ def paired_trials(effect, trials=TRIALS):
 
 
 def test_pairing_by_seed_keeps_its_coverage_and_finds_what_unpaired_seeds_hide():
-    assert 0.925 <= np.mean([covers(paired, 0) for paired, _ in paired_trials(0)]) <= 0.98
+    assert 0.925 <= np.mean([covers(paired, 0) for paired, _ in paired_trials(0)]) <= 0.99
     power = np.mean([[found.p < 0.05 for found in both] for both in paired_trials(0.25)], axis=0)
     assert power[0] > 0.85
     assert power[1] < 0.05

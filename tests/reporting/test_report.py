@@ -97,7 +97,7 @@ def test_figures_come_as_pdf_and_png_whatever_a_method_is_called(report):
 def test_marl_evals_json(report):
     algorithms = json.loads((report.folder / "small/marl-eval.json").read_text())["platoonbench"]["small"]
     assert [len(runs) for runs in algorithms.values()] == [1, 2, 3]
-    steps = algorithms["A-QMIX, edge credit"]["run_2"]
+    steps = algorithms["A-QMIX / edge credit"]["run_2"]
     assert list(steps) == [*(f"step_{number}" for number in range(1, 22)), "absolute_metrics"]
     assert [steps["step_10"], steps["step_11"]] == [
         {"step_count": 450, "return": [0]},

@@ -1,8 +1,8 @@
 """Estimates with 95% intervals over seeds and days, and tests of differences.
 
 Scores are arrays of seeds by days; a baseline has one row. Each statistic is, to first order, the mean of such an
-array, or a sum of the means of several. Its variance is then that of a two-way analysis of variance: one part from
-the days, which all methods share, and one from the seeds of each array. Paired runs go into one array.
+array, or a sum of the means of several. Its variance then has one part from the days, which all methods
+share, and one from the seeds of each array. Paired runs go into one array, as their differences.
 """
 
 import math
@@ -86,44 +86,50 @@ def holm(p_values: Floats) -> Floats:
 
 
 def _estimate(value: float, *arrays: Floats, freedom: float = 1) -> Estimate:
-    """`value` varies as the sum of the arrays' means does. Their columns are the same days, and their seeds apart."""
+    """`value` varies as the sum of the arrays' means does. Their columns are the same days, and their seeds apart.
+
+    `freedom` is the share of the days that count for Student's t.
+    """
     value = float(value)
     if not math.isfinite(value) or all(array.size == 1 for array in arrays):
         return Estimate(value)
-    margins = _margins(arrays, freedom)
-    margin = margins[LEVELS.searchsorted(LEVEL)]
-    if margin < ROUNDING:
+    below, above = _margins(arrays, freedom)
+    usual = LEVELS.searchsorted(LEVEL)
+    if below[usual] < ROUNDING:
         return Estimate(value, value, value, float(abs(value) < ROUNDING))
-    p = math.exp(np.interp(-abs(value), -margins, np.log(LEVELS)))
-    return Estimate(value, value - margin, value + margin, p)
+    toward_zero = below if value > 0 else above
+    p = math.exp(np.interp(-abs(value), -toward_zero, np.log(LEVELS)))
+    return Estimate(value, float(value - below[usual]), float(value + above[usual]), p)
 
 
 def _margins(arrays: Sequence[Floats], freedom: float) -> Floats:
-    """Half the interval's width at each of LEVELS. Each source of chance gets Student's t for its own count."""
-    days = arrays[0].shape[1]
-    squares = np.zeros_like(LEVELS)
-    day_variance = np.sum([array.mean(axis=0) for array in arrays], axis=0).var(ddof=1) / days if days > 1 else 0
-    day_freedom = max(1, round(days * freedom) - 1)
+    """How far the interval reaches below and above its estimate, at each of LEVELS.
+
+    Each source of chance gets Student's t for its own count, so that two seeds are as safe as ten, and far wider.
+    """
+    squares = np.zeros((2, len(LEVELS)))
     for array in arrays:
-        seeds = len(array)
-        if seeds == 1:
-            continue
-        seed_variance = array.mean(axis=1).var(ddof=1) / seeds
-        # Luck of one seed on one day is in both variances. Take it out of the one with the smaller t.
-        twice = min(_residual_variance(array), seed_variance, day_variance)
-        if day_freedom >= seeds - 1:
-            day_variance -= twice
-        else:
-            seed_variance -= twice
-        squares += _student(seeds - 1) ** 2 * seed_variance
-    return np.asarray(np.sqrt(squares + _student(day_freedom) ** 2 * day_variance))
+        if len(array) > 1:
+            squares += (_student(len(array) - 1) * _standard_error(array.mean(axis=1))) ** 2
+    by_day = np.sum([array.mean(axis=0) for array in arrays], axis=0)
+    if len(by_day) > 1:
+        t = _student(max(1, round(len(by_day) * freedom) - 1))
+        # Near the optimum most days tie and a few lose much. Reach further on the side of the long tail.
+        further = _skewness_of_mean(by_day) * (2 * t**2 + 1) / 6
+        squares += ((t + np.maximum(0, [-further, further])) * _standard_error(by_day)) ** 2
+    return np.sqrt(squares)
 
 
-def _residual_variance(array: Floats) -> float:
-    """The part of the mean's variance that belongs to neither a seed nor a day alone."""
-    seeds, days = array.shape
-    residuals = array - array.mean(axis=0) - array.mean(axis=1, keepdims=True) + array.mean()
-    return float((residuals**2).sum() / max(1, (seeds - 1) * (days - 1)) / array.size)
+def _standard_error(values: Floats) -> float:
+    return math.sqrt(values.var(ddof=1) / len(values))
+
+
+def _skewness_of_mean(values: Floats) -> float:
+    count, spread = len(values), values.std(ddof=1)
+    if count < 3 or spread < ROUNDING:
+        return 0
+    skewness = (((values - values.mean()) / spread) ** 3).sum() * count / ((count - 1) * (count - 2))
+    return float(skewness / math.sqrt(count))
 
 
 @cache

@@ -23,7 +23,7 @@ def marl_eval_json(arena: Arena, learners: list[Method]) -> str:
     longest = max(run.curve[along][-1] for learner in learners for run in learner.runs)
     steps = np.unique(np.ceil(np.linspace(0, longest, STEPS + 1)))
     algorithms = {
-        learner.title: {
+        learner.title.replace(", ", " / ").replace(",", ""): {  # marl-eval refuses commas
             f"run_{number + 1}": _run(run, along, steps, learner.scores(arena.split)[number])
             for number, run in enumerate(learner.runs)
         }
