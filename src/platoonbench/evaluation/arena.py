@@ -29,7 +29,7 @@ class Method:
         self.name, self.changes, self.variant = first.name, first.other_changes, first.variant
         self.learned = first.seed is not None
         self.is_minor = bool(listing(self.name).get("minor"))
-        checks = [run.measured["local"] for run in runs if run.measured.get("local") is not None]
+        checks = {(run.about | run.measured).get("local") for run in runs} - {None}
         self.local = all(checks) if checks else None
         sees = first.about.get("sees") or listing(self.name).get("sees", "")
         self.sees: str = NAMES["sees"].get(sees, sees)

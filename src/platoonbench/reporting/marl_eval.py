@@ -13,6 +13,13 @@ ENVIRONMENT = "platoonbench"
 STEPS = 20
 
 
+def exported(arena: Arena) -> list[Method]:
+    """The learners with curves, less any variant whose few seeds would make marl-eval drop the others' further ones."""
+    learners = [method for method in arena.methods.values() if method.has_curve()]
+    fewest = min((len(method.runs) for method in arena.main_methods() if method in learners), default=0)
+    return [method for method in learners if len(method.runs) >= fewest]
+
+
 def marl_eval_json(arena: Arena, learners: list[Method]) -> str:
     """Environment, task, algorithm, run, step: the train curve at each step, then the held-out days' returns.
 

@@ -13,7 +13,7 @@ from platoonbench.evaluation.settings import FuelSettings
 from platoonbench.evaluation.study import grouped
 from platoonbench.files import write_whole
 from platoonbench.reporting.figures import days, intervals, learning
-from platoonbench.reporting.marl_eval import marl_eval_json
+from platoonbench.reporting.marl_eval import exported, marl_eval_json
 from platoonbench.reporting.sections import DIFFERENCES, INTERVALS, TESTS, YARDSTICKS, Figures
 from platoonbench.reporting.tables import readable, write_csv, write_grid
 from platoonbench.reporting.text import file_names
@@ -44,7 +44,7 @@ def write_tables(arena: Arena, scores: pd.DataFrame, fuel: FuelSettings, folder:
 
     if len(compared := differences(arena)):
         write_differences(arena, compared, folder / "differences")
-    if learners := [method for method in arena.methods.values() if method.has_curve()]:
+    if learners := exported(arena):
         write_whole(folder / "marl-eval.json", marl_eval_json(arena, learners))
 
 
