@@ -121,7 +121,7 @@ class Arena:
         place = "" if self.name in NAMES["presets"] else self.name
         fleet = "" if "env.trucks" in keys else f"{self.about['trucks']:,} trucks"
         changes = {key: value for key, value in self.changes.items() if key not in keys}
-        title = in_words(" on ".join(filter(None, (fleet, place))), changes)
+        title = in_words(" on ".join(filter(None, (fleet, place))), changes) or self.name
         return f"{title} [{self.tag}]" if self.tag else title
 
     @cached_property
@@ -139,8 +139,8 @@ class Arena:
     @cached_property
     def yardstick(self) -> str:
         """What 100% is."""
-        best_found = np.max([solver.scores(self.split) for solver in self.solvers] or [np.nan], axis=0)
         bounds = self.optimum(self.split)
+        best_found = np.max([solver.scores(self.split) for solver in self.solvers] or [bounds], axis=0)
         if (bounds - best_found > PROVEN * bounds).any():
             return "bound in hindsight" if self.delayed else "bound"
         return "best in hindsight" if self.delayed else "optimum"

@@ -17,7 +17,8 @@ from platoonbench.evaluation.names import answers_to, place_of
 from platoonbench.evaluation.runs import Run, from_format_1
 from platoonbench.files import DamagedFileError, read_json, write_json, write_whole
 
-Item, Key = TypeVar("Item"), TypeVar("Key", bound=Hashable)
+Item = TypeVar("Item")
+Key = TypeVar("Key", bound=Hashable)
 RUNS, NETWORKS = "runs.json.gz", "networks.json"
 SHORT = 6  # characters of an identity that are shown
 
@@ -47,7 +48,10 @@ class Study:
         arenas = []
         for identity, about in abouts.items():
             tag = identity[:SHORT] if labels[about["label"]] > 1 else ""
-            arenas.append(Arena(about, tag, self.networks[about["family"]], *_methods_of(groups[identity])))
+            methods, missing = _methods_of(groups[identity])
+            if about.get("split") == "validation":  # it is there to choose by, so the best comes first
+                methods.sort(key=lambda method: -method.scores("validation").mean())
+            arenas.append(Arena(about, tag, self.networks[about["family"]], methods, missing))
         return arenas
 
     def where(self, wanted: Callable[[Run], bool]) -> "Study":

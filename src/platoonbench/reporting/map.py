@@ -1,5 +1,7 @@
 """The network's map."""
 
+from collections.abc import Sequence
+
 import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.collections import LineCollection
@@ -38,7 +40,7 @@ def draw_network(network: Network) -> Figure:
     return figure
 
 
-def label_hubs(axes: Axes, names: list[str], points: Floats) -> None:
+def label_hubs(axes: Axes, names: Sequence[str], points: Floats) -> None:
     """Put each name on the first free side of its hub, crowded hubs first. One with no free side is left out."""
     taken = [Bbox.from_bounds(x - 2, y - 2, 4, 4) for x, y in axes.transData.transform(points)]
     crowding = np.sort(np.linalg.norm(points[:, None] - points, axis=2))[:, :4].sum(axis=1)

@@ -104,8 +104,8 @@ def _save(figure: Figure, stems: Sequence[Path], formats: Sequence[str]) -> None
 def add_legend(figure: Figure, axes: Axes) -> None:
     """Below the plot, where it hides nothing, in as many columns as fit. The figure grows to hold it."""
     # matplotlib would leave out a user's label that starts with an underscore, as it does those that it made up.
-    drawn = (*axes.lines, *axes.containers)
-    handles: list[Any] = [item for item in drawn if not re.fullmatch(r"_(child|container)\d+", str(item.get_label()))]
+    drawn: list[Any] = [*axes.lines, *axes.containers]
+    handles = [item for item in drawn if not re.fullmatch(r"_(child|container)\d+", str(item.get_label()))]
     labels = [wrapped(item.get_label(), LONGEST_NAME if figure.get_figwidth() > COLUMN else 56) for item in handles]
     longest = max(len(line) for label in labels for line in label.splitlines())
     columns = max(1, int(figure.get_figwidth() / (0.42 + 0.052 * longest)))

@@ -48,7 +48,7 @@ def ablations(arena: Arena) -> list[Ablation]:
     names = ABLATION["method"], ABLATION["control"]
     methods = [method for method in arena.methods.values() if method.name in names]
     controls = [method for method in methods if _reading(method) == ABLATION["off"]]
-    found = []
+    found: list[Ablation] = []
     for setting, alike in grouped(methods, _setting).items():
         own = [method for method in alike if method in controls]
         control = min(own, key=lambda method: method.name != ABLATION["control"], default=None)

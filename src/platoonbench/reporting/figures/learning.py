@@ -75,7 +75,8 @@ def _add_curve(axes: Axes, method: Method, factor: float, along: str = "update",
     places, returns = method.curves(along)
     shown = places > 0 if axes.get_xscale() == "log" else places >= 0
     places, returns = places[shown], returns[:, shown] * factor
-    line = line_of(method) | ({"color": colour} if colour else {})
+    line = line_of(method)
+    line["color"] = colour or line["color"]
     axes.plot(places, returns.mean(axis=0), **line)
     axes.fill_between(places, returns.min(axis=0), returns.max(axis=0), color=line["color"], alpha=0.18, linewidth=0)
     axes.set_xlabel(AXES[along])

@@ -97,7 +97,7 @@ def _sweep_grid(sweep: Sweep) -> Grid:
     values = sweep.values
     grid = [[heading_of(sweep.key), "Seeds", *map(sweep.heading_of, values)]]
     for title, found in sweep.rows.groupby("title", sort=False):
-        shares = {}
+        shares: dict[object, str] = {}
         for row in found.to_dict("records"):
             text = cell(row, "share", interval=len(values) <= MOST_INTERVALS)
             shares |= dict.fromkeys(values if pd.isna(row["value"]) else [row["value"]], text)

@@ -31,8 +31,9 @@ def write_tables(arena: Arena, scores: pd.DataFrame, fuel: FuelSettings, folder:
     notes = [f"{about} {INTERVALS}", *filter(None, [YARDSTICKS.get(arena.yardstick)]), *arena.missing]
     write_csv(scores, folder / "comparison")
 
-    shown = [method.is_preset() or method in arena.main_methods() for method in arena.methods.values()]
-    if len(scores) > MOST_ROWS and not all(shown):
+    main = arena.main_methods()
+    shown = [method.is_preset() or method in main for method in arena.methods.values()]
+    if len(scores) > MOST_ROWS and not all(shown) and arena.split == "test":
         write_grid(readable(scores[shown], MAIN), folder / "comparison", [*notes, "Variants are in the details."])
     else:
         write_grid(readable(scores, MAIN), folder / "comparison", notes)
