@@ -2,9 +2,7 @@ import networkx as nx
 import numpy as np
 import pytest
 
-from platoonbench.envs.environment import Environment
 from platoonbench.errors import InputError
-from platoonbench.world.settings import EnvSettings
 
 CLEAN = [("a", "b", 31), ("b", "a", 31), ("b", "c", 60)]
 TNTP = """<NUMBER OF ZONES> 2
@@ -24,23 +22,6 @@ TNTP = """<NUMBER OF ZONES> 2
 """
 
 
-@pytest.fixture
-def load(tmp_path):
-    def environment(name="roads.csv", **given):
-        for key, file in (
-            ("roads", name),
-            ("hubs", "hubs.csv"),
-            ("nodes", "n.tntp"),
-            ("demand", given.pop("od", "od.csv")),
-        ):
-            if key in given:
-                (tmp_path / file).write_bytes(given[key] if isinstance(given[key], bytes) else given[key].encode())
-                given[key] = str(tmp_path / file)
-        return Environment(EnvSettings(network="custom", **given))
-
-    return environment
-
-
 def times(environment):
     return [edge[:3] for edge in environment.network.edges]
 
@@ -52,7 +33,7 @@ def times(environment):
         "\ufeffFrom;To;KM;One-way\r\na;b;40,5;0\r\nb;c;80;TRUE\r\n",
         "Our roads, 2027\n\nnote,to,from,minutes,oneway\nx, b , a ,30.2,no\n,,,,\ny,c,b,60,1\n\n",
         'from\tto\tkm\tminutes\toneway\na\tb\t"40,5"\t\t\nb\tc\t1\t60\tY\n',
-        "from,to,km,oneway\na,b,90,\nb,a,40.500,\nb,c,80,yes\nc,c,5,\n",
+        "from,to,km,oneway\na,b,90,\na,b,40.500,\nb,c,80,yes\nc,c,5,\n",
     ],
 )
 def test_csv_roads_as_people_save_them(load, roads):
@@ -70,14 +51,14 @@ def test_numbers_with_one_meaning(load, km):
         ("from,to,km\na,b,40\nb,c,-3\n", "row 3: km must not be negative"),
         ("from,to,km\na,b,far\n", "row 2: km must be a number"),
         ("from,to,km\na,b,nan\n", "row 2: km must be a number"),
-        ("from,to,km\na,b,\n", "row 2 gives neither"),
+        ("from,to,km\na,b,\nb,c,9\n", "row 2 gives neither"),
         ("from,to,km\na,b,40,5\n", "row 2 has more cells"),
         ("from;to;km\na;b;1.234\n", "fraction or thousands"),
         ('from,to,km\na,b,"1,234"\n', "fraction or thousands"),
-        ("from,to,miles\na,b,4\n", "named km or minutes"),
-        ("from,to,km,km\na,b,4,5\n", "two columns named km"),
-        ("source,to,km\na,b,4\n", "it lacks from"),
-        ("from,to,km,oneway\na,b,40,-1\n", "oneway must be yes or no"),
+        ("from,to,name\na,b,4\n", "needs a column of lengths or times"),
+        ("from,to,km,km\na,b,4,5\n", "'km' and 'km' give different lengths"),
+        ("here,to,km\na,b,4\n", "it lacks from"),
+        ("from,to,km,oneway\na,b,40,2\n", "oneway must be yes, no or -1"),
         ("from,to,km\na,b,40\nB,c,40\n", "the same place"),
         ("from,to,km\na,b,40\nb.,c,40\n", "the same place"),
         ("from,to,km,\na,b,120,5\n", "row 2 has more cells"),
@@ -88,7 +69,7 @@ def test_numbers_with_one_meaning(load, km):
 )
 def test_bad_roads_are_refused_with_the_cause(load, roads, message):
     with pytest.raises(InputError, match=message):
-        load(roads=roads)
+        load(roads=roads).scenarios("test")
 
 
 def test_links_between_hubs_are_joined_before_rounding(load):
@@ -107,7 +88,7 @@ def test_links_between_hubs_are_joined_before_rounding(load):
 @pytest.mark.parametrize(
     ("hubs", "message"),
     [
-        ("id\na\nbb\n", "row 3: there is no hub 'bb'. Nearest names: b"),
+        ("id\na\nbb\n", "row 3: there is no node 'bb'. Nearest names: b"),
         ("id\na\nb\na\n", "twice"),
         ("id\na\nb\nx\n", "no road joins 'x'"),
     ],
@@ -182,17 +163,20 @@ def test_plain_graphml_needs_its_units_and_runs_both_ways(load):
 
 
 @pytest.mark.parametrize(
-    ("name", "demand"),
+    "demand",
     [
-        ("od.csv", "Origin;Destination;Trips\n1;2;0,5\n1;3;1,5\n1;1;9\n3;1;0\n"),
-        (
-            "od.tntp",
-            "<TOTAL OD FLOW> 11\n<END OF METADATA>\nOrigin \t1\n 1 : 9.0; 2 : 0.5;\n 3 : 1.5;\nOrigin 3\n1 : 0.0;",
-        ),
+        "Origin;Destination;Trips\n1;2;0,5\n1;3;1,5\n1;1;9\n3;1;0\n",
+        "<TOTAL OD FLOW> 11\n<END OF METADATA>\nOrigin \t1\n 1 : 9.0; 2 : 0.5;\n 3 : 1.5;\nOrigin 3\n1 : 0.0;",
+        "o_zone_id,d_zone_id,volume,dist_km\n1,2,1,40\n1,3,2,80\n1,3,1,80\n",
+        "From,To,Trucks per day\n1,2,10\n1,3,30\n",
+        ",1,2,3\n1,9,1,3\n2,0,0,0\n3,,,\n",
+        "Trips in 2027\nfrom/to;3;2;Total\n1;3;1;4\nTotal;3;1;4\n",
+        "to\\from,1,2,3\n1,0,0,0\n2,1,0,0\n3,3,0,0\n",
+        "origin,1,2,3\n1,-,1,3\n",
     ],
 )
-def test_demand_sets_the_proportions(load, name, demand):
-    day = load(roads="from,to,km,oneway\n1,2,40,\n2,3,40,yes\n", od=name, demand=demand, trucks=4000).fresh_scenario(0)
+def test_demand_sets_the_proportions(load, demand):
+    day = load(roads="from,to,km,oneway\n1,2,40,\n2,3,40,yes\n", demand=demand, trucks=4000).fresh_scenario(0)
     assert set(day.edges[day.offsets[:-1]]) == {0}
     assert np.mean(np.diff(day.offsets) == 2) == pytest.approx(0.75, abs=0.03)
 
@@ -200,3 +184,47 @@ def test_demand_sets_the_proportions(load, name, demand):
 def test_demand_without_a_route_is_refused(load):
     with pytest.raises(InputError, match="row 2: no route leads from b to a"):
         load(roads="from,to,km,oneway\na,b,40,yes\n", demand="origin,destination,flow\nb,a,1\n").scenarios("test")
+
+
+@pytest.mark.parametrize("column", ["period", "Hour", "day_of_week", "vehicle_class", "mode", "truck_share"])
+def test_demand_of_several_times_or_kinds_is_not_added_up(load, column):
+    with pytest.raises(InputError, match=f"the column '{column}'"):
+        load(roads="from,to,km\na,b,40\n", demand=f"from,to,trips,{column}\na,b,1,1\na,b,5,2\n").fresh_scenario(0)
+
+
+@pytest.mark.parametrize(
+    ("attributes", "expected"),
+    [
+        ([{"oneway": "False"}], [("a", "b", 30), ("b", "a", 30)]),
+        ([{"oneway": "True"}], [("a", "b", 30)]),
+        ([{"oneway": "-1"}], [("b", "a", 30)]),
+        ([{"speed_kph": "40.0", "maxspeed": "60"}], [("a", "b", 60)]),
+        ([{"maxspeed": "25 mph"}], [("a", "b", 60)]),
+        ([{"maxspeed": "['30', '50']"}, {"maxspeed": "none"}], [("a", "b", 60), ("b", "a", 60)]),
+        ([{"maxspeed": "130"}], [("a", "b", 30)]),
+        ([{"travel_time": "600"}, {"travel_time": "inf"}], [("a", "b", 10)]),
+        ([{}, {"hgv": "no"}], [("a", "b", 30)]),
+        (
+            [{"oneway": "False", "travel_time": "600"}, {"oneway": "False", "travel_time": "900"}],
+            [("a", "b", 10), ("b", "a", 15)],
+        ),
+        ([{"oneway": "False"}, {"oneway": "False", "length": "90000"}], [("a", "b", 30), ("b", "a", 30)]),
+    ],
+)
+def test_what_osmnx_says_of_a_street(load, attributes, expected):
+    """The first edge runs from a to b, and a second one back."""
+    graph = nx.MultiDiGraph(created_with="OSMnx 2.0")
+    for ends, given in zip(("ab", "ba"), attributes, strict=False):
+        graph.add_edge(*ends, **{"length": "40000", "highway": "primary"} | given)
+    assert times(load("streets.txt", roads=graphml(graph))) == expected
+
+
+def test_an_undirected_osmnx_graph_keeps_its_one_way_streets(load):
+    graph = nx.MultiGraph([("a", "b", {"osmid": "1", "length": "40000", "oneway": "True", "from": "b", "to": "a"})])
+    assert times(load("g.graphml", roads=graphml(graph))) == [("b", "a", 30)]
+
+
+@pytest.mark.parametrize("time", ["inf", "Infinity", "99999", "1e10"])
+def test_a_tntp_link_that_takes_forever_is_closed(load, time):
+    roads = f"~ init_node term_node capacity length_km time_min\n1 2 9 40 30 ;\n2 1 9 40 {time} ;\n"
+    assert times(load("net.dat", roads=roads)) == [("1", "2", 30)]

@@ -1,19 +1,8 @@
 import pytest
 
-from platoonbench import Environment, read_trips
 from platoonbench.errors import InputError
 
 HEADER = "truck,origin,destination,departure\n"
-NETWORK = Environment().network
-
-
-@pytest.fixture
-def read(tmp_path):
-    def days(text):
-        (tmp_path / "trips.csv").write_text(text, encoding="utf-8")
-        return read_trips(tmp_path / "trips.csv", NETWORK)
-
-    return days
 
 
 def two_trips(first, second):
@@ -21,7 +10,7 @@ def two_trips(first, second):
 
 
 def hubs(day):
-    return [NETWORK.edges[edge].head for edge in day.scenario.edges]
+    return [day.scenario.network.edges[edge].head for edge in day.scenario.edges]
 
 
 @pytest.mark.parametrize(
@@ -33,6 +22,13 @@ def hubs(day):
         two_trips("2027-03-14 05:30", "2027-03-14T13:05:00"),
         two_trips("3/4/2027 5:30 am", "3/4/2027 13:05"),
         two_trips("2027年3月14日 5:30", "2027/3/14 13:05"),
+        two_trips("14 Mar 2027 5:30", '"Sunday, March 14, 2027 1:05pm"'),
+        two_trips("05:30 14.03.2027", "14.3.27 13h05"),
+        two_trips("20270314 05:30", "14-Mar-2027 13:05"),
+        "Vehicle ID,From City,To City,Departure Time\nA,shanghai,wuxi,5:30\nB,wuxi,changzhou,13:05\n",
+        "trip_id,plate,start,end,startTime\n1,A,shanghai,wuxi,5:30\n2,B,wuxi,changzhou,13:05\n",
+        "truck,from,to,departure_min\nA,shanghai,wuxi,330\nB,wuxi,changzhou,785\n",
+        "车牌,起点,终点,出发时间\nA,上海,无锡,5:30\nB,无锡,常州,13:05\n",
         two_trips("2027-03-14T05:30+08:00", "2027-03-14T05:05Z"),
         "\ufeffMonday's trips;;;;\r\n;;;;\r\nTRUCK;Origin;Destination;Departure;Driver\r\n"
         "A;上海;无锡;5:30;x\r\n\r\nB; WUXI ;Changzhou;13:05;\r\n",
@@ -74,27 +70,34 @@ def test_scenarios_are_separate_days_and_a_given_route_is_kept(read):
         "Mon": ["suzhou-jiangsu", "nantong"],
         "Tue": ["nantong", "changzhou"],
     }
+    assert [day.scenario.free.tolist() for day in days] == [[False], [True, True]]
 
 
 @pytest.mark.parametrize(
     ("text", "message"),
     [
         (two_trips("23:50", "00:10"), "row 3: is 00:10 before or after the departure at 23:50"),
-        (two_trips("1/2/2027 23:50", "2/2/2027 0:10"), "row 3: it is unclear whether the day, the month"),
-        (two_trips("2027-02-30 5:00", "2027-03-01 5:00"), "row 2: .* is not a date"),
+        (two_trips("1/2/2027 23:50", "2/2/2027 0:10"), "row 3, departure: it is unclear whether the day, the month"),
+        (two_trips("2027-02-30 5:00", "2027-03-01 5:00"), "row 2, departure: .* is not a date"),
         (two_trips("2027-03-01 5:00", "6:00"), "row 3: some departures have a date"),
         (two_trips("2027-03-01 5:00", "2072-03-01 5:00"), "row 3: this trip ends over 694 days"),
         (two_trips("19:30", "00:10"), "row 3: is 00:10 before or after"),
         (two_trips("23:50", "00:10") + "C,wuxi,hefei,24:30\n", "row 3: is 00:10 before or after"),
-        (two_trips("27-03-14 23:50", "27-03-15 0:10"), "row 3: it is unclear"),
+        (two_trips("27-03-14 23:50", "27-03-15 0:10"), "row 3, departure: it is unclear"),
         (two_trips("05:30-06:00", "07:00-07:30"), "row 2: '05:30-06:00' is not one time"),
+        (two_trips("2027-03-01 07:00-07:30", "6:00"), "row 2: .* is not one time"),
+        (two_trips("17:00", "00:10"), "row 3: is 00:10 before or after"),
+        (two_trips("13/03/2027 5:00", "03/14/2027 5:00"), "is not a date"),
+        (two_trips("14 Mar 5:00", "15 Mar 5:00"), "row 2, departure: '14 mar' is not a date"),
+        (two_trips("Sun 23:50", "Mon 00:10"), "row 2: this trip could meet those that begin the week"),
+        (two_trips("2027-03-01", "2027-03-02"), "row 2: '2027-03-01' is not one time"),
         (two_trips("5.30", "6:00"), "row 2: '5.30' is not one time"),
         (two_trips("5:75", "6:00"), "row 2: '5:75' is not one time"),
         (two_trips("", "6:00"), "row 2: departure is empty"),
         (f"{HEADER}A,shanghai,nanjin,5:00\n", "row 2: there is no hub 'nanjin'. Nearest names: nanjing"),
         (f"{HEADER}A,shanghai,Suzhou,5:00\n", "suzhou-anhui.*suzhou-jiangsu|suzhou-jiangsu.*suzhou-anhui"),
         (f"{HEADER}A,wuxi,wuxi,5:00\n", "both wuxi"),
-        (f"{HEADER}A,wuxi,hefei,5:00\n\nA,wuxi,hefei,6:00\n", "row 4: truck 'A' already has a trip"),
+        (f"{HEADER}A,wuxi,hefei,5:00\n\nA,wuxi,hefei,6:00\n", "row 4: truck 'A' leaves 208 minutes before .*row 2"),
         (f"{HEADER[:-1]},route\nA,wuxi,hefei,5:00,wuxi>hefei\n", "no road leads straight from wuxi to hefei"),
         (f"{HEADER[:-1]},route\nA,wuxi,hefei,5:00,wuxi>changzhou\n", "must run from the origin"),
         (f'{HEADER}"A,wuxi,hefei,5:00\nB,wuxi,hefei,5:00\n', "row"),

@@ -20,7 +20,7 @@ from platoonbench.app.learners import PARTS, learner_settings, with_defaults
 from platoonbench.errors import require, require_between, require_one_of
 from platoonbench.evaluation.settings import FuelSettings
 from platoonbench.learning.settings import DESCRIPTIONS, Algorithm, Loop
-from platoonbench.world.settings import INPUT_FILES, EnvSettings, Rules
+from platoonbench.world.settings import EnvSettings, Rules
 
 if TYPE_CHECKING:
     from platoonbench.learning.trained import TrainedPolicy
@@ -150,9 +150,8 @@ def config_from(values: dict[str, Any]) -> Config:
 def job_from(composed: DictConfig, choices: Any) -> Job:
     """`choices` are the options that Hydra chose for the groups."""
     config = config_from(_resolved(composed, choices))
-    for key in INPUT_FILES:
-        if path := getattr(config.env, key):
-            require(Path(path).is_file(), f"env.{key}: there is no file {path}.")
+    for key, path in config.env.files().items():
+        require(Path(path).exists(), f"env.{key}: there is no file {path}.")
     _check_baseline(composed.baseline)
     for name in (config.env.name, config.algo.name, config.baseline["name"]):
         require(

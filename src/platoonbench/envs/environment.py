@@ -10,7 +10,8 @@ from typing import Any
 import yaml
 
 from platoonbench.errors import require, require_one_of
-from platoonbench.readers.demand import read_demand
+from platoonbench.readers.delays import EVERY_DAY, RecordedDelays, read_delays
+from platoonbench.readers.demand import load_demand
 from platoonbench.readers.network import load_network
 from platoonbench.world.demand import Demand
 from platoonbench.world.network import Network
@@ -33,13 +34,18 @@ class Environment:
 
     @cached_property
     def demand(self) -> Demand:
-        if self.settings.demand:
-            return read_demand(Path(self.settings.demand), self.network)
-        return Demand.uniform(self.network)
+        return load_demand(self.settings, self.network)
+
+    @cached_property
+    def recorded_delays(self) -> RecordedDelays | None:
+        return read_delays(Path(self.settings.delays), self.network) if self.settings.delays else None
 
     def scenarios(self, split: str) -> list[Scenario]:
         """The train, validation or test set: the same for every method and training seed."""
         if split not in self._sets:
+            if self.recorded_delays:
+                days = range(max(map(self.settings.count, SPLITS)))
+                self.recorded_delays.refuse_other_scenarios([str(number) for number in days])
             numbers = range(self.settings.count(split))
             scenarios = [self.scenario(split, number) for number in numbers]
             end = max(scenario.latest_end(self.settings.w_bound) for scenario in scenarios)
@@ -61,7 +67,10 @@ class Environment:
     def _draw(self, stream: int, number: int) -> Scenario:
         trucks = self.settings.trucks
         seed = trucks, stream, number
-        return with_traffic(self.demand.draw(trucks, self.settings.last_start, seed), self.settings, seed)
+        scenario = self.demand.draw(trucks, self.settings.last_start, seed)
+        if self.recorded_delays:
+            scenario = self.recorded_delays.put_on(scenario, str(number) if stream < len(SPLITS) else EVERY_DAY)
+        return with_traffic(scenario, self.settings, seed)
 
 
 def _preset(group: str, option: str) -> dict[str, Any]:

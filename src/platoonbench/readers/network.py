@@ -1,61 +1,106 @@
 """The network that an environment's settings name."""
 
+from collections.abc import Collection
 from pathlib import Path
 
-from platoonbench.errors import require
-from platoonbench.readers.graphml import read_graphml_roads
-from platoonbench.readers.joining import join_links, quickest_links, refuse_distortion, rounded
-from platoonbench.readers.roads import Roads, read_csv_roads
-from platoonbench.readers.table import HubNames, Table
-from platoonbench.readers.tntp import read_tntp_positions, read_tntp_roads
-from platoonbench.world.network import Network
+import numpy as np
+
+from platoonbench.arrays import Floats, Ints
+from platoonbench.errors import InputError, require
+from platoonbench.readers.inputs import roads_file
+from platoonbench.readers.names import HubNames
+from platoonbench.readers.notices import listed, notify
+from platoonbench.readers.roads.graph import Graph
+from platoonbench.readers.roads.graphml import read_graphml_roads
+from platoonbench.readers.roads.joining import join_links
+from platoonbench.readers.roads.links import Roads, usable_links
+from platoonbench.readers.roads.nodes import read_hubs, read_nodes
+from platoonbench.readers.roads.picking import pick_hubs
+from platoonbench.readers.roads.tabular import read_csv_roads
+from platoonbench.readers.roads.tntp import is_tntp, read_tntp_roads
+from platoonbench.readers.tables.column import Column
+from platoonbench.readers.tables.text import Sheet
+from platoonbench.world.network import Edge, Network, whole_minutes
 from platoonbench.world.settings import MAX_HUBS, EnvSettings
 
 DATA = Path(__file__).parents[1] / "world" / "data"
-READERS = {".tntp": read_tntp_roads, ".graphml": read_graphml_roads, ".xml": read_graphml_roads}
+MAX_INFLATION = 0.15  # of travel times, by rounding
+
+
+class ReadNetwork(Network):
+    """A network that remembers its file's nodes, and its edges' times before rounding.
+
+    `picked` says that the user left the choice of hubs to us.
+    """
+
+    def __init__(self, roads: Roads, graph: Graph, hubs: Collection[str], picked: bool = False) -> None:
+        require(
+            len(hubs) <= MAX_HUBS,
+            f"{roads.path} would have {len(hubs):,} hubs; the limit is {MAX_HUBS:,}. Have fewer picked, as with "
+            "env.hubs=30, or name them in env.hubs=FILE.",
+        )
+        links = join_links(graph, hubs, roads.zones) if len(hubs) < len(graph.nodes) else graph.links
+        for hub in sorted(set(hubs) - {hub for link in links for hub in link[:2]}):
+            raise InputError(f"{roads.path}: no road joins {hub!r} to another hub.")
+        self.roads, self.graph, self.picked = roads, graph, picked
+        self.unrounded: Floats = np.array([link.minutes for link in links])
+        edges = [Edge(link.tail, link.head, whole_minutes(link.minutes), link.km) for link in links]
+        super().__init__(edges, roads.names, roads.positions, roads.geographic, roads.zones)
+
+    def node_names(self) -> HubNames:
+        return HubNames(self.graph.nodes, self.roads.names, "node")
+
+    def with_hubs(self, more: Collection[str]) -> "ReadNetwork":
+        hubs = {*self.hubs, *more}
+        return self if len(hubs) == len(self.hubs) else ReadNetwork(self.roads, self.graph, hubs, self.picked)
 
 
 def load_network(settings: EnvSettings) -> Network:
-    if settings.roads:
-        roads_file, hubs_file = Path(settings.roads), settings.hubs
-    else:
-        roads_file, hubs_file = DATA / settings.network / "roads.csv", str(DATA / settings.network / "hubs.csv")
-    roads = READERS.get(roads_file.suffix.lower(), read_csv_roads)(roads_file, settings)
+    built_in = DATA / settings.network
+    roads = _read_roads(roads_file(settings.roads) if settings.roads else built_in / "roads.csv", settings)
+    links = usable_links(roads)
+    require(links, f"{roads.path} holds no open road between two places.")
+    graph = Graph(links)
     if settings.nodes:
-        roads.positions = read_tntp_positions(Path(settings.nodes))
-        roads.geographic = all(abs(x) <= 180 and abs(y) <= 90 for x, y in roads.positions.values())
-    links = quickest_links(roads.links)
-    nodes = {node for road in links for node in road[:2]}
-    names = _read_hubs(Path(hubs_file), nodes, roads) if hubs_file else {node: [] for node in nodes}
+        read_nodes(Path(settings.nodes), graph.nodes, roads)
+    if not settings.roads:
+        hubs = read_hubs(built_in / "hubs.csv", graph.nodes, roads, quiet=True)
+    elif settings.hub_count:
+        hubs = pick_hubs(graph, settings.hub_count, roads.zones)
+        notify(f"{roads.path}: the hubs picked are {listed(sorted(hubs))}.")
+    else:
+        hubs = read_hubs(Path(str(settings.hubs)), graph.nodes, roads) if settings.hubs else set(graph.nodes)
+    return ReadNetwork(roads, graph, hubs, picked=bool(settings.hub_count))
+
+
+def _read_roads(path: Path, settings: EnvSettings) -> Roads:
+    """A file's content tells its format, whatever its name."""
+    sheet = Sheet(path)
+    if "<graphml" in sheet.text[:5000] or path.suffix.lower() in (".graphml", ".xml"):
+        return read_graphml_roads(path, sheet.text, settings)
+    return read_tntp_roads(sheet, settings) if is_tntp(sheet) else read_csv_roads(sheet, settings)
+
+
+def nodes_in(column: Column, known: HubNames, network: Network, zones: bool = False) -> list[str]:
+    """The places that a column names. In GMNS, zones have ids of their own; its heading says which it holds."""
+    zone_nodes = network.roads.zone_nodes if isinstance(network, ReadNetwork) else {}
+    if not (zone_nodes and (zones or "zone" in column.heading.name or "taz" in column.heading.name)):
+        return known.find_all(column)
+    names = HubNames(zone_nodes, {}, "zone")
+    return column.filled().parsed(lambda text, where: known.find(zone_nodes[names.find(text, where)], where))
+
+
+def refuse_distortion(network: Network, edges: Ints, trips: str, weights: Floats | None = None) -> None:
+    """Compare rounded and true times over the edges that trips drive. Zero-time connectors take a minute by rule."""
+    if not isinstance(network, ReadNetwork):
+        return
+    uses = np.bincount(edges, weights, len(network.edges)) * (network.unrounded > 0)
+    require(uses.any(), f"In {network.roads.path}, {trips} take no time at all. Check its times and their unit.")
+    inflation = uses @ network.minutes / (uses @ network.unrounded) - 1
+    hubs = f"env.hubs={min(30, len(network.hubs) // 2)}" if len(network.hubs) > 5 else "env.hubs=2"
     require(
-        len(names) <= MAX_HUBS,
-        f"{hubs_file or roads_file} has {len(names):,} hubs; the limit is {MAX_HUBS:,}. Name fewer in env.hubs=FILE.",
+        inflation <= MAX_INFLATION,
+        f"Rounding each road of {network.roads.path} up to whole minutes would lengthen {trips} by {inflation:.0%}, "
+        f"and the limit is {MAX_INFLATION:.0%}. Have fewer hubs picked, as with {hubs}, or name them in "
+        "env.hubs=FILE: the links between hubs are joined before rounding.",
     )
-    if len(names) < len(nodes):
-        direct = [road for road in links if road.tail in names and road.head in names]
-        links = quickest_links([*direct, *join_links(links, names, roads.zones)])
-        for hub in sorted(set(names) - {hub for road in links for hub in road[:2]}):
-            require(False, f"{hubs_file}: no road joins {hub!r} to another hub.")
-    require(links, f"{roads_file} holds no road between two places.")
-    network = Network(rounded(links), names, roads.positions, roads.geographic, roads.zones)
-    if settings.roads:
-        refuse_distortion(network, links, str(roads_file))
-    return network
-
-
-def _read_hubs(path: Path, nodes: set[str], roads: Roads) -> dict[str, list[str]]:
-    """Each hub's names. Positions that the file gives replace those in `roads`."""
-    table, known = Table(path, ("id",), ("name", "namezh", "lat", "lon")), HubNames(nodes, {})
-    names: dict[str, list[str]] = {}
-    positions = {}
-    latitudes, longitudes = (table.numbers(column, optional=True, signed=True) for column in ("lat", "lon"))
-    for row, lat, lon in zip(table.rows, latitudes, longitudes, strict=True):
-        hub = known.find(row["id"], row.where)
-        require(hub not in names, f"{row.where}: hub {hub!r} is listed twice.")
-        names[hub] = list(filter(None, (row.get("name"), row.get("namezh"))))
-        if lat is not None and lon is not None:
-            require(abs(lat) <= 90 and abs(lon) <= 180, f"{row.where}: ({lat}, {lon}) is no latitude and longitude.")
-            positions[hub] = lon, lat
-    if positions:
-        roads.positions, roads.geographic = (roads.positions if roads.geographic else {}) | positions, True
-    return names

@@ -1,20 +1,31 @@
 """A timetable of trips, as scenarios."""
 
+import re
 from collections import Counter
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
-from itertools import pairwise
 from pathlib import Path
 
 import numpy as np
 
-from platoonbench.arrays import offsets_of
-from platoonbench.errors import require
-from platoonbench.readers.clock import DAY, Day, clock_text, day_text, read_times, refuse_unclear_midnight
-from platoonbench.readers.table import HubNames, Row, Table, folded
+from platoonbench.arrays import Ints
+from platoonbench.errors import InputError, require
+from platoonbench.readers.clock import DAY, Day, clock_text, day_text
+from platoonbench.readers.delays import read_delays
+from platoonbench.readers.network import refuse_distortion
+from platoonbench.readers.tables.table import Table
+from platoonbench.readers.tables.text import folded
+from platoonbench.readers.tables.units import UNITS
+from platoonbench.readers.timetables.budgets import arrivals, own_budgets, time_between_trips
+from platoonbench.readers.timetables.days import WEEKDAY
+from platoonbench.readers.timetables.layout import COUNT, TRIPS
+from platoonbench.readers.timetables.routes import read_routes
+from platoonbench.readers.timetables.times import Times
 from platoonbench.world.network import Network
 from platoonbench.world.scenario import Scenario
 from platoonbench.world.settings import DAY_START, MAX_BUDGET, MAX_HORIZON, MAX_TRUCKS
+
+CALLED_OFF = re.compile(r"cancell?ed|void|deleted|storniert|已?取消")
 
 
 @dataclass(frozen=True)
@@ -48,68 +59,102 @@ class Timetable:
         return f"{self.day(minute)} {clock_text((self.clock + minute) % DAY)}"
 
 
-def read_trips(path: str | Path, network: Network) -> list[Timetable]:
-    table = Table(Path(path), ("truck", "origin", "destination", "departure"), ("route", "scenario"))
-    minutes, dated = read_times([row["departure"] for row in table.rows], [row.where for row in table.rows])
-    named = any(row.get("scenario") for row in table.rows)
-    days: dict[str, list[tuple[Row, int]]] = {}
+def read_trips(path: str | Path, network: Network, delays: str | Path | None = None) -> list[Timetable]:
+    """A timetable for each of the file's scenarios. `delays` is a file of the road delays recorded on them."""
+    table = Table.read(Path(path), TRIPS)
+    table.refuse_unread()
+    _refuse_telling_cells(table)
+    scenarios = _rows_by_scenario(table)
+    trips = _Trips(table, network)
+    timetables = [trips.timetable(name, rows) for name, rows in scenarios.items()]
+    refuse_distortion(trips.routes.network, trips.routes.edges, f"the trips of {path}")
+    table.list_spare()
+    if not delays:
+        return timetables
+    record = read_delays(Path(delays), trips.routes.network)
+    record.refuse_other_scenarios(list(scenarios))
+    return [replace(day, scenario=record.put_on(day.scenario, day.name, day.clock)) for day in timetables]
+
+
+class _Trips:
+    """Every row of a file, read."""
+
+    def __init__(self, table: Table, network: Network) -> None:
+        self.table = table
+        self.times = Times(table)
+        self.routes = read_routes(table, network)
+        self.budgets = own_budgets(table, self.times, self.routes)
+        self.late = _late(table)
+        names = table.get("truck")
+        self.trucks = names.filled().cells if names else [str(row + 1) for row in range(table.rows)]
+
+    def timetable(self, name: str, rows: Ints) -> Timetable:
+        self.times.refuse_unclear_midnight(rows)
+        calendar, minutes = self.times.calendar, self.times.departures[rows]
+        first_day = int(minutes.min()) // DAY if calendar or minutes.min() < 0 else 0
+        minutes = minutes - first_day * DAY
+        clock = _clock(int(minutes.min()))
+        network, offsets, edges, free = self.routes.of(rows)
+        late = None if self.late is None else self.late[rows]
+        scenario = Scenario(network, minutes - clock, offsets, edges, free=free, late=late)
+        self._refuse_unclear_span(scenario, rows)
+
+        trucks = [self.trucks[row] for row in rows.tolist()]
+        between = time_between_trips(scenario, trucks, lambda trip: self.table.where(rows[trip]))
+        budgets = np.minimum(self.budgets[rows], between)
+        if budgets.min() < MAX_BUDGET:
+            scenario = replace(scenario, budgets=np.minimum(budgets, MAX_BUDGET).astype(np.int64))
+        return Timetable(name, trucks, scenario, clock, calendar.day(first_day) if calendar else None)
+
+    def _refuse_unclear_span(self, scenario: Scenario, rows: Ints) -> None:
+        ends = arrivals(scenario)
+        last = self.table.where(rows[ends.argmax()])
+        require(
+            scenario.latest_end(MAX_BUDGET) <= MAX_HORIZON,
+            f"{last}: this trip ends over {MAX_HORIZON // DAY} days after the first starts. "
+            "Check its date, or split the file with a scenario column.",
+        )
+        if self.times.calendar and self.times.calendar.kind == WEEKDAY:
+            require(
+                ends.max() + MAX_BUDGET < scenario.starts.min() + 7 * DAY,
+                f"{last}: this trip could meet those that begin the week. Does it come before them, or a week after? "
+                "Give dates, or number the days.",
+            )
+
+
+def _clock(earliest: int) -> int:
+    """Minute 0 is 05:00, as in the benchmark, unless the day's first truck is earlier or hours later."""
+    return DAY_START if DAY_START <= earliest < DAY_START + 180 else max(0, earliest - 30) // 60 * 60
+
+
+def _rows_by_scenario(table: Table) -> dict[str, Ints]:
+    column = table.get("scenario")
     spellings: dict[str, str] = {}
-    for row, minute in zip(table.rows, minutes, strict=True):
-        name = spellings.setdefault(folded(row["scenario"]), row["scenario"]) if named else "0"
-        days.setdefault(name, []).append((row, minute))
-    hubs = HubNames(network.hubs, network.aliases)
-    return [_timetable(name, trips, dated, network, hubs) for name, trips in days.items()]
+    names = column.filled().parsed(lambda text, _: spellings.setdefault(folded(text), text)) if column else []
+    rows: dict[str, list[int]] = {}
+    for row, name in enumerate(names or ["0"] * table.rows):
+        rows.setdefault(name, []).append(row)
+    for own in rows.values():
+        require(len(own) <= MAX_TRUCKS, f"{table.where(own[-1])}: a scenario may have {MAX_TRUCKS:,} trips at most.")
+    return {name: np.array(own) for name, own in rows.items()}
 
 
-def _timetable(name: str, trips: list[tuple[Row, int]], dated: bool, network: Network, hubs: HubNames) -> Timetable:
-    rows, minutes = [row for row, _ in trips], np.array([minute for _, minute in trips])
-    require(len(rows) <= MAX_TRUCKS, f"{rows[-1].where}: a scenario may have {MAX_TRUCKS:,} trucks at most.")
-    trucks: dict[str, Row] = {}
-    for row in rows:
-        first = trucks.setdefault(row["truck"], row)
-        require(first is row, f"{row.where}: truck {row['truck']!r} already has a trip, at {first.where}.")
-    if dated:
-        minutes -= minutes.min() // DAY * DAY
-    else:
-        refuse_unclear_midnight(minutes.tolist(), [row.where for row in rows])
-
-    # Minute 0 is 05:00, as in the benchmark, unless the day's first truck is earlier or hours later.
-    earliest = int(minutes.min())
-    clock = DAY_START if DAY_START <= earliest < DAY_START + 180 else max(0, earliest - 30) // 60 * 60
-    routes = _routes(rows, network, hubs)
-    scenario = Scenario(network, minutes - clock, offsets_of(list(map(len, routes))), np.concatenate(routes))
-    require(
-        scenario.latest_end(MAX_BUDGET) <= MAX_HORIZON,
-        f"{rows[int(minutes.argmax())].where}: this trip ends over {MAX_HORIZON // DAY} days after the first starts. "
-        "Check its date, or split the file with a scenario column.",
-    )
-    return Timetable(name, list(trucks), scenario, clock)
+def _late(table: Table) -> Ints | None:
+    if not (column := table.get("late")):
+        return None
+    minutes = np.nan_to_num(column.measures("time", column.unit("time") or UNITS["minutes"]), posinf=np.inf)
+    for row in np.flatnonzero(minutes > MAX_HORIZON)[:1]:
+        raise InputError(f"{table.where(row)}: {column.title} may be {MAX_HORIZON:,} minutes at most.")
+    return np.ceil(minutes.round(6)).astype(np.int64)
 
 
-def _routes(rows: list[Row], network: Network, hubs: HubNames) -> list[list[int]]:
-    ends = [[hubs.find(row[end], row.where) for end in ("origin", "destination")] for row in rows]
-    origins, destinations = np.array([[network.hub_number[hub] for hub in pair] for pair in ends]).T
-    edges, sizes = network.routes(origins, destinations)
-    quickest, routes = edges.tolist(), []
-    for row, (origin, destination), (first, end) in zip(rows, ends, pairwise(offsets_of(sizes)), strict=True):
-        if row.get("route"):
-            routes.append(_given_route(row, origin, destination, network, hubs))
-        else:
-            require(origin != destination, f"{row.where}: the origin and the destination are both {origin}.")
-            require(end > first, f"{row.where}: no route leads from {origin} to {destination}.")
-            routes.append(quickest[first:end])
-    return routes
-
-
-def _given_route(row: Row, origin: str, destination: str, network: Network, hubs: HubNames) -> list[int]:
-    stops = row["route"].replace("\N{FULLWIDTH GREATER-THAN SIGN}", ">").replace("->", ">").split(">")
-    route = [hubs.find(stop.strip(), row.where) for stop in stops]
-    require(
-        len(route) > 1 and (route[0], route[-1]) == (origin, destination),
-        f"{row.where}: the route must run from the origin, {origin}, to the destination, {destination}.",
-    )
-    for hub in route[1:-1]:
-        require(hub not in network.zones, f"{row.where}: routes may not pass through zone {hub}.")
-    for tail, head in pairwise(route):
-        require((tail, head) in network.edge_number, f"{row.where}: no road leads straight from {tail} to {head}.")
-    return [network.edge_number[pair] for pair in pairwise(route)]
+def _refuse_telling_cells(table: Table) -> None:
+    """Some columns show by their cells that they matter."""
+    for column in table.unmarked():
+        texts = {text.lower() for text in set(column.cells)} - {""}
+        if column.heading.is_named(COUNT) and texts - {"1", "1.0"}:
+            raise table.refusal(column, "several trucks in a row", "Give each trip a row of its own.")
+        if texts <= {"am", "pm", "a.m.", "p.m."}:
+            raise table.refusal(column, "the half of the day", "Write times as 1:05 PM or 13:05.")
+        if any(map(CALLED_OFF.fullmatch, texts)):
+            raise table.refusal(column, "trips that are called off", "Delete their rows.")

@@ -14,6 +14,7 @@ MAX_WAYS = MAX_SPEEDS = 8
 DAY_START = 5 * 60  # the clock at minute 0
 MINUTES = {"seconds": 1 / 60, "minutes": 1.0, "hours": 60.0}
 KILOMETRES = {"m": 0.001, "km": 1.0, "feet": 0.0003048, "miles": 1.609344}
+KM_PER_HOUR = {"kph": 1.0, "mph": 1.609344, "mps": 3.6}
 INPUT_FILES = ("roads", "hubs", "nodes", "demand", "delays")
 SPLITS = ("train", "validation", "test")
 
@@ -107,12 +108,13 @@ class EnvSettings(Rules):
 
     name: str = "yrd"
     network: str = "yrd"  # a built-in network, or `custom` to read `roads`
-    roads: str | None = None  # a CSV, TNTP or GraphML file
-    hubs: str | None = None  # a CSV file of the nodes where trucks may wait; by default all
-    nodes: str | None = None  # a TNTP file of positions, for maps
+    roads: str | None = None  # a CSV, GMNS, TNTP or GraphML file
+    hubs: str | None = None  # a CSV file of the nodes where trucks may wait, or how many to pick; by default all
+    nodes: str | None = None  # a CSV or TNTP file of positions, for maps
     demand: str | None = None  # an origin-destination table; by default all pairs are equally likely
     time_unit: str | None = None  # for a road file that states none
     length_unit: str | None = None
+    speed_unit: str | None = None
     trucks: int = 100
     last_start: int = 360  # starts are uniform from minute 0 to this one
     train_scenarios: int = 100
@@ -142,9 +144,23 @@ class EnvSettings(Rules):
         else:
             for key in ("roads", "hubs", "nodes"):
                 require(not getattr(self, key), f"env.{key} needs env=custom.")
-        for key, units in (("time_unit", MINUTES), ("length_unit", KILOMETRES)):
+        for key, units in (("time_unit", MINUTES), ("length_unit", KILOMETRES), ("speed_unit", KM_PER_HOUR)):
             if getattr(self, key):
                 require_one_of(f"env.{key}", getattr(self, key), *units)
+        if self.hubs is not None:
+            self.hubs = str(self.hubs)  # Python and YAML give a count as a number
+        if self.hub_count is not None:
+            require_between("env.hubs", self.hub_count, 2, MAX_HUBS)
+
+    @property
+    def hub_count(self) -> int | None:
+        """How many hubs to pick, if `hubs` is a number."""
+        return int(self.hubs) if self.hubs and self.hubs.removeprefix("-").isdecimal() else None
+
+    def files(self) -> dict[str, str]:
+        """The paths that are given, by key."""
+        given = {key: getattr(self, key) for key in INPUT_FILES}
+        return {key: path for key, path in given.items() if path and not (key == "hubs" and self.hub_count)}
 
     def count(self, split: str) -> int:
         """How many scenarios the set named `split` holds."""

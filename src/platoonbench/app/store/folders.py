@@ -14,7 +14,7 @@ from platoonbench.app.config import Config, as_yaml
 from platoonbench.app.failures import message_of
 from platoonbench.errors import require
 from platoonbench.files import UNFINISHED, DamagedFileError, digest, read_json, write_json, write_whole
-from platoonbench.world.settings import INPUT_FILES
+from platoonbench.readers.inputs import input_files
 
 RECORD, SUMMARY, SCORES, CURVE, NETWORK = "record.json", "summary.json", "scores.csv", "curve.csv", "network.json"
 POLICY, TROUBLE = "policy.safetensors", "failure.txt"
@@ -38,9 +38,8 @@ class Folder:
             if found != found | self.record:
                 write_json(self.path / RECORD, found | self.record)
             return
-        for key in INPUT_FILES:
-            if path := getattr(config.env, key):
-                write_whole(self.path / "inputs" / key / Path(path).name, Path(path).read_bytes())
+        for place, file in input_files(config.env).items():
+            write_whole(self.path / "inputs" / place, file.read_bytes())
         write_whole(self.path / "config.yaml", as_yaml(config))
         write_json(self.path / NETWORK, {"network": self.network})
         write_json(self.path / RECORD, self.record | {"config": asdict(config), "versions": machine.versions()})

@@ -22,7 +22,7 @@ from platoonbench.world.settings import INPUT_FILES, EnvSettings, Rules
 
 PRICES = ("c_u", "c_w", "c_bound", "w_bound")  # they belong to the arena; the other rules, to each method
 METHOD_RULES = tuple(rule.name for rule in fields(Rules) if rule.name not in PRICES)
-UNLABELLED = ("validation_scenarios", "nodes", "time_unit", "length_unit")
+UNLABELLED = ("validation_scenarios", "nodes", "time_unit", "length_unit", "speed_unit")
 FOR_LEARNERS = ("alpha", "observation")
 
 
@@ -116,4 +116,4 @@ def _checksum(environment: Environment, split: str) -> str:
 
 @cache
 def _demand(environment: Environment) -> str:
-    return arrays_digest({name: getattr(environment.demand, name) for name in ("origins", "destinations", "weights")})
+    return arrays_digest(environment.demand.arrays())

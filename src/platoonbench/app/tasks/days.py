@@ -21,7 +21,7 @@ CALENDAR_MINUTES = 20_000_000  # of all the days played at once
 
 def own_days(config: Config) -> list[Timetable]:
     """The days of the trips file. Delays that it does not record are drawn, if `traffic` has any."""
-    days = read_trips(Path(str(config.trips)), environment_of(config).network)
+    days = read_trips(Path(str(config.trips)), environment_of(config).network, config.env.delays)
     return [
         replace(day, scenario=with_traffic(day.scenario, config.env, (config.seed, number)))
         for number, day in enumerate(days)

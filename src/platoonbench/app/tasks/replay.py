@@ -11,7 +11,7 @@ from platoonbench.app.store.scoring import build_baseline
 from platoonbench.app.tasks.days import chosen_method, own_days, play_to_the_end, title_of
 from platoonbench.errors import require
 from platoonbench.files import write_whole
-from platoonbench.readers.table import HubNames
+from platoonbench.readers.names import HubNames
 from platoonbench.readers.trips import Timetable
 from platoonbench.reporting.replay.animation import write_animation
 from platoonbench.reporting.replay.time_space import busiest_corridor, draw_time_space

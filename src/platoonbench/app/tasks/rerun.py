@@ -22,7 +22,8 @@ def run(job: Job) -> None:
     require(summary and "policy" in summary, f"{path} holds no finished training run.")
     assert summary is not None
     for key in INPUT_FILES:
-        if original := record["config"]["env"].get(key):
+        original = record["config"]["env"].get(key)
+        if original and not (key == "hubs" and original.isdecimal()):
             record["config"]["env"][key] = str(path / "inputs" / key / Path(original).name)
     again = Job(config_from(migrated_config(record["config"])), {})
     training = new_training(again)
