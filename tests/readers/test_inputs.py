@@ -6,6 +6,8 @@ import shutil
 import pytest
 from commands import ROOT, read, run, run_folders
 
+from platoonbench import read_trips
+
 CASES = ROOT / "tests/cases/inputs"
 PLAN = ("task=plan", "baseline=optimum", "trips=trips.csv", "wandb.mode=disabled")
 
@@ -25,7 +27,6 @@ def plan(tmp_path, monkeypatch):
 @pytest.mark.parametrize(
     ("case", "keys", "legs", "km"),
     [
-        ("truck-on-two-days", [], [("1", "2", "2027-03-01 07:00"), ("2", "1", "2027-03-04 07:00")], 80),
         ("two-directions", [], [("valley", "pass", "07:00"), ("pass", "town", "08:30")], 100 * 80 / 60),
         ("directed-column", [], [("b", "c", "07:00"), ("c", "a", "07:30")], 80),
         ("time-column", ["env.time_unit=hours"], [("a", "b", "07:00"), ("b", "c", "09:00")], 160),
@@ -51,6 +52,13 @@ def test_each_trip_takes_its_right_way(plan, case, keys, legs, km):
 )
 def test_each_network_has_its_right_roads(load, file, keys, edges):
     assert list(load(file.split("/")[1], roads=(CASES / file).read_bytes(), **keys).network.edges) == edges
+
+
+def test_a_truck_makes_two_trips_three_days_apart(load):
+    network = load(roads=(CASES / "truck-on-two-days/roads.csv").read_bytes()).network
+    (day,) = read_trips(CASES / "truck-on-two-days/trips.csv", network)
+    assert (day.trucks, day.trips) == (["k1", "k1"], [1, 2])
+    assert list(map(day.moment, day.scenario.starts.tolist())) == ["2027-03-01 07:00", "2027-03-04 07:00"]
 
 
 @pytest.mark.parametrize("case", ["date-column", "own-limits"])

@@ -109,10 +109,12 @@ def _find_header(sheet: Sheet, layout: Layout) -> tuple[str, list[str], Iterator
     for delimiter in DELIMITERS:
         lines = sheet.lines(delimiter)
         for _, titles in islice(lines, HEADER_WITHIN):
+            if not _may_be_header(titles):
+                continue
             roles = layout.assign([heading_of(title) for title in titles[:WIDEST_HEADER]])
             lacking = [role for role in layout.required if role not in roles]
             missing = min(missing, lacking, key=len)
-            if not lacking and _may_be_header(titles):
+            if not lacking:
                 while delimiter == "," and not titles[-1]:  # a cell under no name may be half of a number
                     titles.pop()
                 return delimiter, titles, lines
