@@ -4,11 +4,15 @@ defaults:
   - algo: aqmix
   - baseline: nash
   - train: fast
+  - choices: wait
+  - traffic: certain
   - task: train
   - override hydra/launcher: joblib
   - override hydra/job_logging: none
   - override hydra/hydra_logging: none
   - _self_
+
+references: [no_wait, threshold, tuned_rule, optimum]
 
 hydra:
   job:

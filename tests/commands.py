@@ -12,7 +12,7 @@ from typing import NamedTuple
 from unittest import mock
 
 from platoonbench.app import command
-from platoonbench.app.store import records, source
+from platoonbench.app.store import arenas, source
 
 ROOT = Path(__file__).parents[1]
 QUICK = ("env=toy", "train=smoke", "wandb.mode=disabled")
@@ -26,7 +26,7 @@ class Outcome(NamedTuple):
 
 def run(*arguments, conclude=False, status=0):
     """Without `conclude` it skips the closing report, which takes seconds to draw."""
-    records._environment.cache_clear()
+    arenas._environment.cache_clear()
     source.forget()
     printed = io.StringIO()
     with contextlib.ExitStack() as stack:

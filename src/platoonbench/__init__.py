@@ -11,6 +11,7 @@ _HOMES = {
     "Algorithm": "learning.settings",
     "EnvSettings": "world.settings",
     "Environment": "envs.environment",
+    "InputError": "errors",
     "Learner": "learning.learner",
     "Loop": "learning.settings",
     "TrainSettings": "algorithms.catalogue",

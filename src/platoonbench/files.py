@@ -26,6 +26,11 @@ def digest(data: bytes) -> str:
     return hashlib.sha256(data).hexdigest()[:16]
 
 
+def identity_of(*parts: Any) -> str:
+    """A digest of settings."""
+    return digest(json.dumps(parts, sort_keys=True).encode())
+
+
 def write_whole(path: Path, content: bytes | str) -> None:
     """Replace the file in one step, so that a crash or a full disk leaves the old one."""
     path.parent.mkdir(parents=True, exist_ok=True)

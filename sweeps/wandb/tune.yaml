@@ -19,4 +19,4 @@ parameters:
   train.solo_share:
     min: 0.1
     max: 0.8
-command: ["${env}", "${interpreter}", "${program}", "${args_no_hyphens}", "out=outputs/tuning"]
+command: ["${env}", "${interpreter}", "${program}", "${args_no_hyphens}", "split=validation", "out=outputs/tuning"]

@@ -35,6 +35,12 @@ def test_what_is_typed_overrides_a_sweeps_grids():
     ("mistake", "message"),
     [
         ("train.updats=5", "There is no key train.updats. Did you mean train.updates?"),
+        ("algo=lookahead train.learning_rate=0.1", "algo=lookahead: There is no key train.learning_rate."),
+        ("algo=lookahead train=paper", "algo=lookahead: There is no key train."),
+        ("train.search_rate=0.1", "algo=aqmix: There is no key train.search_rate."),
+        ("algo=vdn algo.mixer_width=8", "algo.mixer_width has no effect on algo=vdn"),
+        ("algo=lookahead device=cuda", "runs on the CPU only"),
+        ("split=train", "split must be one of test, validation"),
         ("+algo.extra=1", "algo.extra"),
         ("train.updates=1.5", "train.updates"),
         ("env.announce=perhaps", "env.announce"),

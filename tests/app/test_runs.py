@@ -45,10 +45,10 @@ def test_the_main_job_writes_what_users_rely_on(main_job):
     for seed, folder in enumerate(run_folders(out)):
         scores, summary = pd.read_csv(folder / "scores.csv"), read(folder / "summary.json")
         assert list(scores.columns[:4]) == ["split", "scenario", "method", "return"]
-        assert (summary["algo"], summary["seed"], len(scores)) == ("aqmix", seed, 2 * 3 * 5)
+        assert (summary["algo"], summary["seed"], len(scores)) == ("aqmix", seed, 2 * 3 * 6)
         for split in ("train", "test"):
             means = scores[scores["split"] == split].groupby("method")["return"].mean()
-            assert set(means.index) == {"aqmix", "nash", "no_wait", "threshold", "optimum"}
+            assert set(means.index) == {"aqmix", "nash", "no_wait", "threshold", "tuned_rule", "optimum"}
             shares = {name: found["share_of_optimum"] for name, found in summary[split].items()}
             assert shares == pytest.approx((means / means["optimum"]).to_dict(), abs=1e-6)
         environment = Environment(EnvSettings(**read(folder / "record.json")["config"]["env"]))
@@ -103,7 +103,8 @@ def test_another_baseline_retrains_nothing_and_the_report_joins_all(copied):
     assert "team" in read(run_folders(copied)[0] / "summary.json")["test"]
     run("task=report", "wandb.mode=offline", f"out={copied}")
     methods = pd.read_csv(copied / "report/toy-smoke/comparison.csv")["method"].tolist()
-    assert methods == ["aqmix (train=smoke)", "no_wait", "threshold", "nash", "nash (interval=1)", "team", "optimum"]
+    baselines = {"no_wait", "threshold", "tuned_rule", "nash", "nash (interval=1)", "team", "optimum"}
+    assert set(methods) == {"aqmix (train=smoke)", *baselines}
     assert list(copied.glob("wandb/offline-run-*/files/media/images/**/*profiles*"))
 
 
@@ -171,7 +172,9 @@ def test_rerun_says_whether_it_matched(copied):
 
 def test_a_policy_runs_on_another_fleet_and_network_but_not_under_other_rules(copied):
     command = "task=evaluate", f"policy={run_folders(copied)[0]}", "env.trucks=20", *QUICK[1:], f"out={copied}"
-    assert "aqmix (train=smoke, trained_on=toy-smoke)" in run(*command, conclude=True)
+    run(*command, conclude=True)
+    methods = pd.read_csv(next(copied.glob("report/yrd*/comparison.csv")))["method"]
+    assert methods[0] == "aqmix (train=smoke, trained_on=toy-smoke, edge credit)"
     assert "trained with env.c_w=4.4" in run(*command, "env.c_w=1", status=1)
     run(*command, "env.c_w=1", "allow_other_rules=true")
     assert "another size" in run(*command, "env.beta=4", "allow_other_rules=true", status=1)

@@ -13,7 +13,7 @@ from platoonbench.learning.settings import Algorithm, Loop
 from platoonbench.learning.trained import TrainedPolicy
 from platoonbench.learning.training import Training
 
-__all__ = ["AlgoSettings", "TrainSettings", "load_policy", "train"]
+__all__ = ["AlgoSettings", "TrainSettings", "load_policy", "published_policies", "train"]
 
 PUBLISHED = Path(policies.__file__).parent
 
@@ -33,12 +33,16 @@ def train(
     return TrainedPolicy.of(training)
 
 
+def published_policies() -> dict[str, Path]:
+    return {path.stem: path for path in sorted(PUBLISHED.glob("*.safetensors"))}
+
+
 def load_policy(source: str | Path, allow_other_rules: bool = False, trusted: Collection[str] = ()) -> TrainedPolicy:
     """`source` is a policy file, a run's folder, or the name of a published policy such as `lookahead`.
 
     The policy of a user's learner needs its class: import that first, or name its package in `trusted`.
     """
-    published = {path.stem: path for path in sorted(PUBLISHED.glob("*.safetensors"))}
+    published = published_policies()
     path = Path(source) / "policy.safetensors" if Path(source).is_dir() else Path(source)
     if not path.exists():
         require(str(source) in published, f"There is no policy file {path}. Published ones: {', '.join(published)}.")

@@ -3,6 +3,7 @@
 from pathlib import Path
 from typing import Any
 
+from platoonbench.evaluation.runs import Run, from_format_1
 from platoonbench.files import read_json
 from platoonbench.learning.trained import roads_digest
 from platoonbench.readers.network import load_network
@@ -15,6 +16,8 @@ NEW_TRAIN_KEYS: dict[str, Any] = {
     "agent_start": "uniform",
     "state_gain": 1.0,
 }
+Q_POLICY = "platoonbench.algorithms.q.policy.QPolicy"
+LOOKAHEAD_POLICY = "platoonbench.algorithms.lookahead.policy.LookaheadPolicy"
 SEARCH_KEYS = ("search_noise", "search_rate")
 LOOKAHEAD_KEYS = ("name", "updates", "scenarios", "pick_every", "log_every", "batch", "cosine_decay", *SEARCH_KEYS)
 
@@ -38,16 +41,21 @@ def migrated_policy(path: Path, about: dict[str, Any]) -> dict[str, Any]:
     """What a policy file of any format says of itself, with today's keys."""
     if about["format"] > 1:
         return about
+    origin = about["origin"]
     if about["observation"] == "messages":
-        return about | {
-            "class": "platoonbench.algorithms.lookahead.policy.LookaheadPolicy",
-            "options": {},
-            "network": None,
-        }
-    options = {key: about[key] for key in ("observation", "every_minute")}
-    network = _network_of(path, about["origin"])
-    found = {"class": "platoonbench.algorithms.q.policy.QPolicy", "options": options}
-    return about | found | {"network": roads_digest(network) if network else None}
+        return about | {"class": LOOKAHEAD_POLICY, "options": {}, "network": None}
+    network = _network_of(path, origin)
+    return about | {
+        "class": Q_POLICY,
+        "options": {key: about[key] for key in ("observation", "every_minute")},
+        "network": roads_digest(network) if network else None,
+        "origin": origin | {"about": {"variant": _variant_of(origin)}},
+    }
+
+
+def _variant_of(origin: dict[str, Any]) -> str:
+    """One trained from Python recorded its name alone."""
+    return from_format_1(Run(**origin), None).variant if "changes" in origin else "credit not recorded"
 
 
 def _network_of(path: Path, origin: dict[str, Any]) -> Network | None:

@@ -4,7 +4,7 @@ import json
 import pkgutil
 import re
 from collections.abc import Mapping
-from dataclasses import asdict, dataclass, field, fields, is_dataclass, make_dataclass
+from dataclasses import dataclass, field, fields, is_dataclass, make_dataclass
 from functools import cache
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -16,7 +16,7 @@ from hydra.core.global_hydra import GlobalHydra
 from omegaconf import MISSING, DictConfig, OmegaConf
 
 from platoonbench import conf
-from platoonbench.app.learners import PARTS, learner_settings, with_defaults
+from platoonbench.app.learners import PARTS, as_plain, learner_settings, with_defaults
 from platoonbench.errors import require, require_between, require_one_of
 from platoonbench.evaluation.settings import FuelSettings
 from platoonbench.learning.settings import DESCRIPTIONS, Algorithm, Loop
@@ -25,7 +25,9 @@ from platoonbench.world.settings import EnvSettings, Rules
 if TYPE_CHECKING:
     from platoonbench.learning.trained import TrainedPolicy
 
-GROUPS = ("env", "algo", "baseline", "train")
+GROUPS = ("env", "algo", "baseline", "train", "choices", "traffic")
+PLAIN_WORLD = {"choices": "wait", "traffic": "certain"}  # the options that give the paper's model
+ANY_SEED = "SEED"
 BUILT_IN = Path(conf.__file__).parent / "baseline"
 NEEDS = {"plan": "trips", "rerun": "run"}
 ONLY_FOR = {
@@ -63,9 +65,11 @@ class Config:
     wandb: WandbSettings = field(default_factory=WandbSettings)
     fuel: FuelSettings = field(default_factory=FuelSettings)
     seed: int = 0
+    split: str = "test"  # the set that methods are ranked on; with `validation` the test set is never touched
     device: str = "auto"
     out: str = "outputs"
     label: str | None = None  # train: names this config in reports, in place of its list of changes
+    references: list[str] = field(default_factory=list)  # the baselines that are scored beside every method
     checkpoint_seconds: float = 5.0
     transfer: list[str] = field(default_factory=list)  # train: other `env` presets to score the policy on
     policy: str | None = None  # evaluate, plan, replay: a file, a run folder or a published policy's name
@@ -91,12 +95,17 @@ class Config:
             setattr(self, key, [str(item) for item in (given if isinstance(given, list) else [given]) if item])
         require_one_of("figures", self.figures, "all", "brief", "none")
         require_between("seed", self.seed, 0, 2**32 - 1)
+        require_one_of("split", self.split, "test", "validation")
         require_one_of("device", self.device, "auto", "cpu", "cuda")
         require_between("checkpoint_seconds", self.checkpoint_seconds, 0)
         if needed := NEEDS.get(self.task):
             require(getattr(self, needed), f"task={self.task} needs {needed}=PATH.")
         for key, tasks in ONLY_FOR.items():
             require(not getattr(self, key) or self.task in tasks, f"{key}= needs task={' or task='.join(tasks)}.")
+
+    @property
+    def scored_splits(self) -> tuple[str, str]:
+        return "train", self.split
 
 
 @dataclass
@@ -105,8 +114,9 @@ class Job:
 
     config: Config
     changes: dict[str, Any]
-    choices: dict[str, str] = field(default_factory=dict)  # the option of each group
+    choices: dict[str, str] = field(default_factory=PLAIN_WORLD.copy)  # the option of each group
     trusted: list[str] = field(default_factory=list)  # the user's modules and packages, whose code files may name
+    seeded_baseline: dict[str, Any] | None = None  # if the baseline's config uses the seed: what all seeds share
 
     @property
     def out(self) -> Path:
@@ -117,10 +127,20 @@ class Job:
         return Path(self.config.report).expanduser() if self.config.report else self.out / "report"
 
     def load_policy(self, source: str | Path | None = None) -> "TrainedPolicy":
-        """By default the one named by `policy=`."""
-        from platoonbench.algorithms.catalogue import load_policy
+        """By default `policy=`. A published name gives the policy nearest to the job's choices and traffic."""
+        from platoonbench.algorithms.catalogue import load_policy, published_policies
 
-        return load_policy(source or str(self.config.policy), self.config.allow_other_rules, self.trusted)
+        source = source or str(self.config.policy)
+        if not Path(source).exists():
+            words = [str(source), *self.unusual_world.values()]
+            names = ("-".join(words[:count]) for count in range(len(words), 0, -1))
+            source = next((name for name in names if name in published_policies()), source)
+        return load_policy(source, self.config.allow_other_rules, self.trusted)
+
+    @property
+    def unusual_world(self) -> dict[str, str]:
+        """The options that depart from the paper's model, by group."""
+        return {group: self.choices[group] for group in PLAIN_WORLD if self.choices[group] != PLAIN_WORLD[group]}
 
 
 def register_schema() -> None:
@@ -157,26 +177,43 @@ def job_from(composed: DictConfig, choices: Any) -> Job:
         require(
             re.fullmatch(r"[^\W_][\w-]*", str(name)), f"A name may hold letters, digits, '-' and '_', not {name!r}."
         )
-    require(config.algo.name != config.baseline["name"], "algo.name and baseline.name must differ.")
+    require(
+        config.algo.name not in (config.baseline["name"], *config.references),
+        f"algo.name={config.algo.name} is a baseline's name. Choose another.",
+    )
     if (BUILT_IN / f"{config.baseline['name']}.yaml").exists():
         taken = preset(f"baseline={config.baseline['name']}")["baseline"]["_target_"] != config.baseline["_target_"]
         require(not taken, f"baseline.name={config.baseline['name']} is a built-in baseline's. Choose another name.")
+    require("optimum" in config.references, "references must list `optimum`, which shares are measured against.")
     options = {group: choices[group] for group in GROUPS}
-    changes = _changes(config, options)
+    chosen = [f"{group}={option}" for group, option in options.items()]
+    values, presets = as_plain(config), preset(*chosen)
+    if seeded := _seeded_baseline(composed):
+        values["baseline"] = seeded
+        presets["baseline"] = _seeded_baseline(hydra.compose("config", chosen)) or presets["baseline"]
+    changes = _changes(values, presets)
     for key in config.algo.unused(config.train):
         require(key not in changes, f"{key} has no effect on algo={config.algo.name} with these settings. Drop it.")
-    return Job(config, changes, options, _users_code(config))
+    return Job(config, changes, options, _users_code(config), seeded)
 
 
-def _changes(config: Config, options: dict[str, str]) -> dict[str, Any]:
-    values, presets = asdict(config), preset(*(f"{group}={option}" for group, option in options.items()))
+def _seeded_baseline(composed: DictConfig) -> dict[str, Any] | None:
+    """A baseline whose config uses `${seed}` was trained elsewhere. Returns that config with a mark for the seed."""
+    if "${" not in str(OmegaConf.to_container(composed.baseline)):
+        return None
+    values: Any = OmegaConf.to_container(composed)
+    marked, as_given = (plain(OmegaConf.create(values | {"seed": seed}).baseline) for seed in (ANY_SEED, composed.seed))
+    return marked if marked != as_given else None
+
+
+def _changes(values: dict[str, Any], presets: dict[str, Any]) -> dict[str, Any]:
     changes = {
         f"{group}.{key}": value
         for group in ("env", "algo", "baseline", "train")
-        for key, value in json.loads(json.dumps(values[group], default=str)).items()
+        for key, value in values[group].items()
         if presets[group].get(key) != value and key not in ("name", *DESCRIPTIONS)
     }
-    return ({} if config.train.name == Loop.name else {"train": config.train.name}) | changes
+    return changes if values["train"]["name"] == Loop.name else {"train": values["train"]["name"]} | changes
 
 
 def _users_code(config: Config) -> list[str]:
@@ -223,7 +260,7 @@ def plain(config: DictConfig) -> Any:
 
 
 def as_yaml(config: Config) -> str:
-    return OmegaConf.to_yaml(OmegaConf.create(asdict(config)))
+    return OmegaConf.to_yaml(OmegaConf.create(as_plain(config)))
 
 
 def _built(kind: Any, values: dict[str, Any], prefix: str) -> Any:

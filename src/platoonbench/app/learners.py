@@ -1,6 +1,7 @@
 """The `algo` and `train` parts of a config. Their keys are not fixed: the chosen learner's dataclasses declare them."""
 
 import difflib
+import json
 from collections.abc import Mapping
 from dataclasses import asdict, fields, is_dataclass
 from typing import Any
@@ -9,7 +10,7 @@ from omegaconf import OmegaConf
 
 from platoonbench.errors import InputError, require
 from platoonbench.learning.plugins import imported
-from platoonbench.learning.settings import Algorithm, Loop
+from platoonbench.learning.settings import DESCRIPTIONS, Algorithm, Loop
 
 PARTS = ("algo", "train")
 
@@ -43,9 +44,16 @@ def learner_settings(values: dict[str, Any]) -> tuple[Algorithm, Loop]:
 
 def settings_of(algo: Algorithm, train: Loop) -> dict[str, Any]:
     """The keys that have an effect, as `algo.KEY` and `train.KEY`, with their values."""
-    parts = {"algo": asdict(algo), "train": asdict(train)}
+    parts = {"algo": as_plain(algo), "train": as_plain(train)}
     flat = {f"{part}.{key}": value for part, values in parts.items() for key, value in values.items()}
-    return {key: value for key, value in flat.items() if key not in algo.unused(train)}
+    idle = [*algo.unused(train), *(f"algo.{key}" for key in DESCRIPTIONS)]
+    return {key: value for key, value in flat.items() if key not in idle}
+
+
+def as_plain(settings: Any) -> dict[str, Any]:
+    """A dataclass as JSON would hold it. A user's may have paths and enums, which become text."""
+    values: dict[str, Any] = json.loads(json.dumps(asdict(settings), default=str))
+    return values
 
 
 def _kinds(algo: dict[str, Any]) -> dict[str, Any]:

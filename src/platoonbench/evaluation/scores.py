@@ -12,7 +12,6 @@ from platoonbench.world.playing import play
 from platoonbench.world.protocols import Method
 from platoonbench.world.schedule import Schedule
 
-SCORED_SPLITS = ("train", "test")
 MEASURES = ("return", "bound", "platoon_share", "follower_share", "mean_delay", "longest_delay", "truncated")
 PARTS = ("savings", "wait_cost", "speed_cost", "detour_cost")  # the return is the first, less the others
 DECIMALS = 6

@@ -95,6 +95,8 @@ class _Counted(Policy):
     def __init__(self, policy: Policy) -> None:
         self.policy, self.decisions = policy, 0
         self.observation, self.every_minute = policy.observation, policy.every_minute
+        self.name = getattr(policy, "name", type(policy).__name__)
+        self.note = getattr(policy, "note", None)
 
     def reset(self, network: Network, rules: Rules, fleet_sizes: Sequence[int]) -> None:
         self.policy.reset(network, rules, fleet_sizes)

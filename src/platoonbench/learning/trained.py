@@ -2,26 +2,32 @@
 
 import json
 from collections.abc import Callable, Collection, Sequence
-from dataclasses import asdict, dataclass, field
+from dataclasses import asdict, dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
-from platoonbench.errors import require
-from platoonbench.files import digest, write_arrays
+from platoonbench.errors import InputError, require
+from platoonbench.files import identity_of, write_arrays
 from platoonbench.learning.learner import State
 from platoonbench.learning.plugins import imported, path_of, require_trusted
 from platoonbench.learning.training import Training
 from platoonbench.world.network import Network
-from platoonbench.world.protocols import Observations, Policy
+from platoonbench.world.observation import width_of
+from platoonbench.world.protocols import ACTIONS, Observations, Policy
 from platoonbench.world.settings import Rules
 
 LEARNED_UNDER = ("c_u", "c_w", "c_bound", "w_bound", "hard_budget", "beta", "announce")
+MOVES = ("speed", "speeds", "ways")  # they give actions their meaning
+FOR_MOVES = ("reach", "c_detour")
 STORED = ("options", "rules", "network", "origin")
 
 
 @dataclass(eq=False)
 class TrainedPolicy(Policy):
-    """Runs on any network and fleet, but refuses other rules unless `allow_other_rules` is set."""
+    """Runs on any network and fleet, but refuses other rules unless `allow_other_rules` is set.
+
+    One that learned only when to wait runs under any choices, at the usual way and speed. Any other needs its own.
+    """
 
     policy_class: Callable[..., Policy]
     weights: State
@@ -34,14 +40,21 @@ class TrainedPolicy(Policy):
     def __post_init__(self) -> None:
         self._policy = self.policy_class(self.weights, **self.options)
         self.observation, self.every_minute = self._policy.observation, self._policy.every_minute
+        self.name = getattr(self._policy, "name", type(self._policy).__name__)  # for errors
+        self._narrowed_to: int | None = None  # the width of the observation that it knows, where there is more
+        if note := getattr(self._policy, "note", None):
+            self.note = lambda seen: note(self._familiar(seen))
 
     @classmethod
     def of(cls, training: Training) -> "TrainedPolicy":
         """The weights that did best on validation."""
         learner, env = training.learner, training.environment.settings
-        rules = {key: getattr(env, key) for key in LEARNED_UNDER}
-        settings = [path_of(type(learner)), *(asdict(part) for part in (env, training.algo, training.train))]
-        identity = digest(json.dumps(settings, default=str).encode())
+        chooses_moves = env.moves > 1 and not getattr(learner.policy_class, "only_waits", False)
+        keys = (*LEARNED_UNDER, *MOVES, *FOR_MOVES) if chooses_moves else LEARNED_UNDER
+        rules = {key: value for key, value in asdict(env).items() if key in keys}
+        if env.reach and learner.policy(training.best).observation == "boards":
+            rules["reach"] = env.reach
+        identity = identity_of(path_of(type(learner)), repr(env), repr(training.algo), repr(training.train))
         origin = {"name": training.algo.name, "identity": identity, "seed": training.seed}
         network = roads_digest(training.environment.network)
         return cls(type(learner).policy_class, training.best, learner.policy_options(), rules, network, origin)
@@ -55,16 +68,34 @@ class TrainedPolicy(Policy):
         return cls(policy_class, weights, **{name: about[name] for name in STORED})
 
     def save(self, path: str | Path) -> None:
-        about = {"class": path_of(self.policy_class)} | {name: getattr(self, name) for name in STORED}
-        write_arrays(Path(path), "policy", self.weights, about)
+        write_arrays(Path(path), "policy", self.weights, self.description())
+
+    def description(self) -> dict[str, Any]:
+        """What its file holds beside the weights."""
+        name = path_of(self.policy_class)
+        require("<" not in name, f"{name} could not be loaded again. Define it at the top level of its module.")
+        try:
+            json.dumps(self.options)
+        except TypeError as error:
+            raise InputError(f"policy_options() must return what JSON can hold: {error}.") from error
+        return {"class": name} | {key: getattr(self, key) for key in STORED}
 
     def fits(self, network: Network) -> bool:
         """Whether what it learned holds on this network. Counts of trucks say nothing of the roads; messages do."""
         return self.observation == "messages" or self.network == roads_digest(network)
 
     def check_rules(self, rules: Rules) -> None:
+        if "ways" in self.rules:
+            own, given = _moves(Rules(**{key: self.rules[key] for key in MOVES})), _moves(rules)
+            require(
+                own == given,
+                f"This policy was trained with other choices ({own}), and its actions mean nothing under {given}. "
+                "Set the same `choices`, or train a new one.",
+            )
         differing = [
-            f"env.{key}={str(value).lower()}" for key, value in self.rules.items() if getattr(rules, key) != value
+            f"env.{key}={str(value).lower()}"
+            for key, value in self.rules.items()
+            if key not in MOVES and getattr(rules, key) != value
         ]
         require(
             self.allow_other_rules or not differing,
@@ -74,12 +105,28 @@ class TrainedPolicy(Policy):
 
     def reset(self, network: Network, rules: Rules, fleet_sizes: Sequence[int]) -> None:
         self.check_rules(rules)
+        self._narrowed_to = None
+        if rules.moves > 1 and "ways" not in self.rules:
+            rules = replace(rules, speeds=[], ways=1).read_only()
+            self._narrowed_to = width_of(self.observation, rules)
         self._policy.reset(network, rules, fleet_sizes)
 
     def act(self, seen: Observations) -> Any:
-        return self._policy.act(seen)
+        return self._policy.act(self._familiar(seen))
+
+    def _familiar(self, seen: Observations) -> Observations:
+        """Without the columns and actions of the choices that it never learned."""
+        if self._narrowed_to is None:
+            return seen
+        values, legal = seen.values[:, : self._narrowed_to], seen.legal[:, : len(ACTIONS)]
+        return seen._replace(values=values.copy(), legal=legal.copy())
+
+
+def _moves(rules: Rules) -> str:
+    speeds = ",".join(f"{speed:g}" for speed in sorted(rules.speeds))
+    chosen = f"env.speeds=[{speeds}] env.speed={rules.speed:g}" if len(rules.speeds) > 1 else "one speed"
+    return f"env.ways={rules.ways} {chosen}"
 
 
 def roads_digest(network: Network) -> str:
-    roads = sorted((edge.tail, edge.head, int(edge.minutes)) for edge in network.edges)
-    return digest(json.dumps(roads).encode())
+    return identity_of(sorted((edge.tail, edge.head, int(edge.minutes)) for edge in network.edges))

@@ -13,6 +13,8 @@ from platoonbench.learning.seeding import seeded
 from platoonbench.learning.settings import Algorithm, Loop
 from platoonbench.world.playing import play
 
+OWN_COLUMNS = ("update", "return", "validation_return", "days", "decisions")
+
 
 class Training:
     """One seed of one learner. Iterate over it to train; `best` then holds the weights that were picked."""
@@ -35,24 +37,33 @@ class Training:
 
     def __iter__(self) -> Iterator[int]:
         """Train to the end, yielding after each update."""
-        train = self.train
         if not self.curve:
             self._log({})
-        while self.update < train.updates:
-            measured = self._learn()
-            self.update += 1
-            last = self.update == train.updates
-            if last or (train.pick_every and self.update % train.pick_every == 0):
-                measured["validation_return"] = self._pick()
-            if last or self.update % train.log_every == 0:
-                self._log(measured)
+        while self.update < self.train.updates:
+            number = self.update + 1
+            try:
+                self._step()
+            except FloatingPointError as error:
+                advice = "Try a lower learning rate."
+                raise FloatingPointError(f"training diverged at update {number}: {error}. {advice}") from error
             yield self.update
+
+    def _step(self) -> None:
+        train, measured = self.train, self._learn()
+        self.update += 1
+        last = self.update == train.updates
+        if last or (train.pick_every and self.update % train.pick_every == 0):
+            measured["validation_return"] = self._pick()
+        if last or self.update % train.log_every == 0:
+            self._log(measured)
 
     def _learn(self) -> dict[str, float]:
         stream = np.random.SeedSequence((self.seed, UPDATE_STREAM, self.update))
         with seeded(int(stream.generate_state(1)[0])):
-            measured = self.learner.learn(self.update, np.random.default_rng(stream))
-        return {name: float(value) for name, value in (measured or {}).items()}
+            measured = self.learner.learn(self.update, np.random.default_rng(stream)) or {}
+        for column in OWN_COLUMNS:
+            require(column not in measured, f"`learn` may not return `{column}`: the curve has such a column.")
+        return {name: float(value) for name, value in measured.items()}
 
     def _weights(self) -> State:
         """A copy, since later updates may change the learner's own arrays in place."""

@@ -45,6 +45,7 @@ class LookaheadPolicy(Policy):
     """`weights["terms"]` has one row, or one for each day that is played. Without weights it is untrained."""
 
     observation = "messages"
+    only_waits = True  # so its weights hold under any choices
 
     def __init__(self, weights: Mapping[str, Floats] | None = None) -> None:
         self.weights = dict(weights or {"terms": np.zeros((1, WEIGHTS))})

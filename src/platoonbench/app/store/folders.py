@@ -1,9 +1,9 @@
 """The folder of one scored thing: a training run, a baseline, or a policy on other scenarios."""
 
 import json
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 from contextlib import contextmanager, suppress
-from dataclasses import asdict, dataclass
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
@@ -12,6 +12,7 @@ from filelock import FileLock
 from platoonbench.app import machine
 from platoonbench.app.config import Config, as_yaml
 from platoonbench.app.failures import message_of
+from platoonbench.app.learners import as_plain
 from platoonbench.errors import require
 from platoonbench.files import UNFINISHED, DamagedFileError, digest, read_json, write_json, write_whole
 from platoonbench.readers.inputs import input_files
@@ -23,7 +24,7 @@ POLICY, TROUBLE = "policy.safetensors", "failure.txt"
 @dataclass
 class Folder:
     path: Path
-    record: dict[str, Any]  # what it is: the fields of a study's `Run` up to its seed
+    record: dict[str, Any]  # what it is: the fields of a study's `Run` that are known before it is scored
     network: dict[str, Any]
 
     def announce(self, config: Config) -> None:
@@ -35,14 +36,14 @@ class Folder:
             # The same run may since have been given another label, or a map.
             if json.dumps(read_json(self.path / NETWORK)["network"]) != json.dumps(self.network):
                 write_json(self.path / NETWORK, {"network": self.network})
-            if found != found | self.record:
+            if json.dumps(found) != json.dumps(found | self.record):
                 write_json(self.path / RECORD, found | self.record)
             return
         for place, file in input_files(config.env).items():
             write_whole(self.path / "inputs" / place, file.read_bytes())
         write_whole(self.path / "config.yaml", as_yaml(config))
         write_json(self.path / NETWORK, {"network": self.network})
-        write_json(self.path / RECORD, self.record | {"config": asdict(config), "versions": machine.versions()})
+        write_json(self.path / RECORD, self.record | {"config": as_plain(config), "versions": machine.versions()})
 
     def lock(self, name: str = "") -> FileLock:
         """The system frees it when its holder dies, however that happens."""
@@ -70,10 +71,9 @@ class Folder:
                 write_whole(self.path / TROUBLE, message_of(error))
             raise
 
-    def finish(self, summary: dict[str, Any], files: Mapping[str, str]) -> None:
+    def finish(self, summary: dict[str, Any], scores: str) -> None:
         """The summary comes last, and vouches for the other files."""
-        for name, content in files.items():
-            write_whole(self.path / name, content)
+        write_whole(self.path / SCORES, scores)
         vouched = [name for name in (SCORES, CURVE, POLICY) if (self.path / name).exists()]
         write_json(
             self.path / SUMMARY,

@@ -1,38 +1,38 @@
 """What makes two runs the same, and so where each one lives."""
 
-import json
 from collections.abc import Collection
-from dataclasses import asdict, fields
-from functools import cache
-from pathlib import Path
+from dataclasses import asdict, dataclass, field
 from typing import Any
 
 import numpy as np
 
 from platoonbench.app import machine
 from platoonbench.app.config import Config, Job
+from platoonbench.app.learners import settings_of
 from platoonbench.app.store import source
+from platoonbench.app.store.arenas import METHOD_RULES, arena_of, env_settings, environment_of, set_checksum
 from platoonbench.app.store.folders import Folder
-from platoonbench.envs.environment import Environment
-from platoonbench.evaluation.names import label_of
-from platoonbench.files import arrays_digest, digest
+from platoonbench.files import arrays_digest, identity_of
 from platoonbench.learning.memory import Size
-from platoonbench.world.scenario import checksum
-from platoonbench.world.settings import INPUT_FILES, EnvSettings, Rules
+from platoonbench.learning.plugins import path_of
+from platoonbench.learning.settings import DESCRIPTIONS
+from platoonbench.learning.trained import TrainedPolicy
 
-PRICES = ("c_u", "c_w", "c_bound", "w_bound")  # they belong to the arena; the other rules, to each method
-METHOD_RULES = tuple(rule.name for rule in fields(Rules) if rule.name not in PRICES)
-UNLABELLED = ("validation_scenarios", "nodes", "time_unit", "length_unit", "speed_unit")
 FOR_LEARNERS = ("alpha", "observation")
 
 
-def environment_of(config: Config) -> Environment:
-    return _environment(json.dumps(asdict(config.env)))
+@dataclass
+class Entrant:
+    """A method, apart from the arena that it is scored on."""
 
-
-@cache
-def _environment(settings: str) -> Environment:
-    return Environment(EnvSettings(**json.loads(settings)))
+    name: str
+    made_of: Any  # all that decides its results but the arena, its rules and the seed
+    changes: dict[str, Any]  # what was set apart from its presets
+    settings: dict[str, Any]
+    about: dict[str, Any]
+    seed: int | None = None
+    learner: str = ""
+    ignores: Collection[str] = field(default_factory=tuple)  # rules that cannot change its results
 
 
 def size_of(config: Config) -> Size:
@@ -41,79 +41,77 @@ def size_of(config: Config) -> Size:
     return Size(len(environment.network.edges), len(day.edges) / len(day), float(np.sum(day.minutes)) / len(day))
 
 
-def identity_of(*parts: Any) -> str:
-    return digest(json.dumps(parts, sort_keys=True).encode())
-
-
-def arena_of(job: Job) -> dict[str, Any]:
-    """The scenario sets and prices. Methods that share them can be compared."""
-    env, environment = job.config.env, environment_of(job.config)
-    prices, network = [getattr(env, key) for key in PRICES], environment.network
-    family = identity_of(network.edges, sorted(network.zones), prices, env.last_start, _demand(environment))
-    changes = {
-        key: Path(value).name if value and key.removeprefix("env.") in INPUT_FILES else value
-        for key, value in job.changes.items()
-        if key.startswith("env.") and key.removeprefix("env.") not in (*METHOD_RULES, *UNLABELLED)
-    }
-    name = f"{env.name}-smoke" if job.config.train.name == "smoke" else env.name
-    identity = identity_of(family, _checksum(environment, "train"), _checksum(environment, "test"))
-    return {"identity": identity, "label": label_of(name, changes), "family": family, "trucks": env.trucks}
-
-
 def training_folder(job: Job) -> Folder:
     """Neither the baseline nor how often a run logs or saves is part of its identity."""
-    config = job.config
-    named = {"algo._target_": config.algo._target_} | config.algo.named_code()
-    code = [source.named_code(key, path) for key, path in named.items()]
-    recipe = asdict(config.algo), asdict(config.train) | {"log_every": None}, machine.device_of(config)
-    changes = {
-        key: value
-        for key, value in job.changes.items()
-        if key.startswith(("algo.", "train")) and key != "train.log_every"
-    }
-    validation = _checksum(environment_of(config), "validation")
-    parts = recipe, validation, source.learning_code(), code, source.named_files(list(recipe[:2]))
-    folder = _folder(job, "runs", config.algo.name, changes, config.seed, parts, ignores=())
+    config, algo = job.config, job.config.algo
+    settings = settings_of(algo, config.train)
+    recipe = {key: value for key, value in settings.items() if key != "train.log_every"}
+    named = {"algo._target_": algo._target_} | algo.named_code()
+    code = source.learning_code(), [source.named_code(key, path) for key, path in named.items()]
+    validation = set_checksum(environment_of(config), "validation")
+    made_of = recipe, machine.device_of(config), validation, code, source.named_files(recipe)
+
+    changes = {key: value for key, value in job.changes.items() if key in ("train", *recipe)}
+    about = _descriptions(asdict(algo)) | ({"variant": variant} if (variant := algo.variant(config.train)) else {})
+    folder = _folder(job, "runs", Entrant(algo.name, made_of, changes, settings, about, config.seed, algo._target_))
     if config.label:
         folder.record["changes"] = {"label": config.label}
     return folder
 
 
 def baseline_folder(job: Job, baseline: dict[str, Any]) -> Folder:
+    """The seeds of a method trained elsewhere share an identity, so each one's own files are its `inputs`."""
     chosen = baseline == job.config.baseline
+    shared = job.seeded_baseline if chosen and job.seeded_baseline else baseline
+    recipe = {key: value for key, value in shared.items() if key not in DESCRIPTIONS}
+    made_of = recipe, source.named_code("baseline._target_", baseline["_target_"]), source.named_files(recipe)
     changes = {key: value for key, value in job.changes.items() if chosen and key.startswith("baseline.")}
-    parts = baseline, source.named_code("baseline._target_", baseline["_target_"]), *source.named_files(baseline)
-    return _folder(
-        job, "baselines", baseline["name"], changes, None, parts, (*FOR_LEARNERS, *baseline.get("ignores", ()))
-    )
+    settings = {f"baseline.{key}": value for key, value in recipe.items() if key != "ignores"}
+    seed = None if shared is baseline else job.config.seed
+    ignores = (*FOR_LEARNERS, *baseline.get("ignores", ()))
+    entrant = Entrant(baseline["name"], made_of, changes, settings, _descriptions(baseline), seed, ignores=ignores)
+    folder = _folder(job, "baselines", entrant)
+    folder.record["inputs"] = identity_of(source.named_files(baseline))
+    return folder
 
 
-def evaluation_folder(job: Job, origin: dict[str, Any], weights: dict[str, Any]) -> Folder:
+def evaluation_folder(job: Job, policy: TrainedPolicy) -> Folder:
     """Seeds of one training config share an identity, so that the report can pool them."""
-    changes = origin.get("changes", {}) | {"trained_on": origin.get("arena", {}).get("label", "unknown")}
-    parts = origin.get("identity") or arrays_digest(weights), source.learning_code()
-    return _folder(
-        job, "evaluations", origin.get("name", "policy"), changes, origin.get("seed", 0), parts, FOR_LEARNERS
+    origin = policy.origin
+    code = source.learning_code(), source.named_code("The policy's class", path_of(policy.policy_class))
+    entrant = Entrant(
+        origin.get("name", "policy"),
+        made_of=(origin.get("identity") or arrays_digest(policy.weights), code),
+        changes=origin.get("changes", {}) | {"trained_on": origin.get("arena", {}).get("label", "unknown")},
+        settings={key: value for key, value in origin.get("settings", {}).items() if not key.startswith("env.")},
+        about=origin.get("about", {}),
+        seed=origin.get("seed", 0),
+        learner=origin.get("learner", ""),
+        ignores=FOR_LEARNERS,
     )
+    return _folder(job, "evaluations", entrant)
 
 
-def _folder(
-    job: Job, kind: str, name: str, changes: dict[str, Any], seed: int | None, parts: Any, ignores: Collection[str]
-) -> Folder:
-    arena, env = arena_of(job), job.config.env
-    rules = {key: getattr(env, key) for key in METHOD_RULES if key not in ignores}
-    changes = {key: value for key, value in job.changes.items() if key in {f"env.{rule}" for rule in rules}} | changes
-    identity = identity_of(kind, arena["identity"], rules, parts, source.world_code())
-    path = job.out / kind / env.name / f"{name}-{identity[:10]}" / ("" if seed is None else f"seed-{seed}")
-    record = {"arena": arena, "identity": identity, "name": name, "changes": changes, "seed": seed}
+def _folder(job: Job, kind: str, entrant: Entrant) -> Folder:
+    arena, env = arena_of(job), env_settings(job.config)
+    ignored = {f"env.{rule}" for rule in entrant.ignores if rule in METHOD_RULES}
+    rules = {key: env[key] for rule in METHOD_RULES if (key := f"env.{rule}") not in ignored}
+    identity = identity_of(kind, arena["identity"], rules, entrant.made_of, source.world_code())
+    record = {
+        "arena": arena,
+        "identity": identity,
+        "name": entrant.name,
+        "changes": {key: value for key, value in job.changes.items() if key in rules} | entrant.changes,
+        "seed": entrant.seed,
+        "settings": {key: value for key, value in env.items() if key not in ignored} | entrant.settings,
+        "learner": entrant.learner,
+        "about": entrant.about,
+    }
+    path = job.out / kind / job.config.env.name / f"{entrant.name}-{identity[:10]}"
+    if entrant.seed is not None:
+        path /= f"seed-{entrant.seed}"
     return Folder(path, record, environment_of(job.config).network.arguments())
 
 
-@cache
-def _checksum(environment: Environment, split: str) -> str:
-    return checksum(environment.scenarios(split))
-
-
-@cache
-def _demand(environment: Environment) -> str:
-    return arrays_digest(environment.demand.arrays())
+def _descriptions(config: dict[str, Any]) -> dict[str, Any]:
+    return {key: config[key] for key in DESCRIPTIONS if config.get(key)}

@@ -2,7 +2,9 @@
 
 import sys
 import time
-from contextlib import suppress
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
@@ -11,31 +13,121 @@ import numpy as np
 import pandas as pd
 from filelock import Timeout
 
-from platoonbench.app.config import Job, preset
+from platoonbench.app.config import Config, Job, preset
+from platoonbench.app.store.arenas import environment_of
 from platoonbench.app.store.folders import SCORES, SUMMARY, Folder, summary_of
-from platoonbench.app.store.records import baseline_folder, environment_of
-from platoonbench.envs.environment import Environment
-from platoonbench.evaluation.scores import DECIMALS, SCORED_SPLITS, best_possible, decisions, score_rows, waiting_habits
+from platoonbench.app.store.records import baseline_folder
+from platoonbench.errors import InputError
+from platoonbench.evaluation.scores import DECIMALS, decisions, score_rows, share_of_optimum, waiting_habits
 from platoonbench.files import DamagedFileError, read_json, write_json
+from platoonbench.learning.seeding import seeded
+from platoonbench.learning.settings import DESCRIPTIONS
 from platoonbench.world.playing import play
 from platoonbench.world.protocols import Method
 
-ALWAYS_SCORED = ("no_wait", "threshold", "optimum")
 TRUCKS_IN_A_PART = 2000
 SLOW_PART = 10  # seconds, after which users deserve a word
-Part = dict[str, Any]
+Part = dict[str, Any]  # the scores of some days of one set, as JSON
+
+
+class MethodError(Exception):
+    """A method's own code raised. Its traceback is shown."""
+
+
+@dataclass
+class Scores:
+    """What one method achieved on an arena."""
+
+    rows: pd.DataFrame  # one for each day
+    measured: dict[str, Any]
+
+    @classmethod
+    def joined(cls, name: str, parts: list[Part]) -> "Scores":
+        """Timing and habits are of the set that methods are ranked on, by when all is compiled."""
+        rows = pd.DataFrame([row for part in parts for row in part["rows"]]).astype({"bound": float})
+        rows.insert(2, "method", name)
+        ranked = [part for part in parts if part["split"] != "train"]
+        measured = {
+            "cpu_seconds": sum(part["seconds"] for part in parts),
+            "decision_seconds": sum(part["seconds"] for part in ranked) / sum(part["decisions"] for part in ranked),
+            "habits": np.sum([part["habits"] for part in ranked], axis=0).tolist(),
+        }
+        return cls(rows, measured)
 
 
 def build_baseline(baseline: dict[str, Any]) -> Method:
-    method: Method = hydra.utils.instantiate(
-        {key: value for key, value in baseline.items() if key not in ("name", "ignores")}
-    )
+    arguments = {key: value for key, value in baseline.items() if key not in ("name", "ignores", *DESCRIPTIONS)}
+    method: Method = hydra.utils.instantiate(arguments)
     return method
 
 
-def score_part(method: Method, environment: Environment, split: str, first: int = 0, count: int | None = None) -> Part:
-    scenarios, started = environment.scenarios(split)[first:][:count], time.process_time()
-    schedules = play(method, scenarios, environment.settings)
+def score_policy(name: str, policy: Method, config: Config) -> Scores:
+    with naming(f"Scoring {name}"):
+        return Scores.joined(name, [_score_part(policy, config, split) for split in config.scored_splits])
+
+
+def scored_baselines(job: Job) -> list[Folder]:
+    """The chosen baseline, and those that stand beside every method."""
+    chosen = job.config.baseline
+    others = [preset(f"baseline={name}")["baseline"] for name in job.config.references if name != chosen["name"]]
+    return [_scored_baseline(job, baseline) for baseline in (chosen, *others)]
+
+
+def write_scores(folder: Folder, scores: Scores, baselines: list[Folder], summary: dict[str, Any]) -> None:
+    """Finish a policy's folder. It holds the baselines' rows beside its own, so that it can be reported alone."""
+    rows = pd.concat([scores.rows, *(read_scores(baseline.path) for baseline in baselines)], ignore_index=True)
+    means = {str(split): _means(found) for split, found in rows.groupby("split")}
+    measured = scores.measured | summary.get("measured", {})
+    beside = [baseline.record | {"measured": read_json(baseline.path / SUMMARY)["measured"]} for baseline in baselines]
+    heading = {"algo": folder.record["name"], "seed": folder.record["seed"]}
+    folder.finish(heading | summary | means | {"measured": measured, "baselines": beside}, rows.to_csv(index=False))
+
+
+def is_scored_beside(folder: Folder, baselines: list[Folder]) -> bool:
+    """Whether the folder is finished, with just these baselines' rows."""
+    summary = summary_of(folder.path)
+    held = [_which(record) for record in summary["baselines"]] if summary else None
+    return held == [_which(baseline.record) for baseline in baselines]
+
+
+def read_scores(folder: Path) -> pd.DataFrame:
+    return pd.read_csv(folder / SCORES, dtype={"method": str}, keep_default_na=False, na_values={"bound": [""]})
+
+
+@contextmanager
+def naming(method: str) -> Iterator[None]:
+    """A job runs several methods, so an error says which one it came from."""
+    try:
+        yield
+    except InputError as error:
+        raise InputError(f"{method}: {error}") from error
+    except (OSError, MemoryError):
+        raise
+    except Exception as error:
+        raise MethodError(f"{method}: {type(error).__name__}: {error}") from error
+
+
+def _which(record: dict[str, Any]) -> list[Any]:
+    return [record.get(key) for key in ("identity", "seed", "inputs")]
+
+
+def _means(rows: pd.DataFrame) -> dict[str, Any]:
+    optimum = rows[rows["method"] == "optimum"]
+    return {
+        str(name): {
+            "return": round(found["return"].mean(), DECIMALS),
+            "share_of_optimum": share_of_optimum(found["return"], optimum),
+            "truncated": int(found["truncated"].sum()),
+        }
+        for name, found in rows.groupby("method", sort=False)
+    }
+
+
+def _score_part(method: Method, config: Config, split: str, first: int = 0, count: int | None = None) -> Part:
+    scenarios = environment_of(config).scenarios(split)[first:][:count]
+    started = time.process_time()
+    with seeded(first):
+        schedules = play(method, scenarios, config.env)
     return {
         "split": split,
         "seconds": time.process_time() - started,
@@ -45,83 +137,41 @@ def score_part(method: Method, environment: Environment, split: str, first: int 
     }
 
 
-def joined(name: str, parts: list[Part]) -> tuple[pd.DataFrame, dict[str, Any]]:
-    """The scores, and what else was measured. Timing and habits are of the test set, when all is compiled."""
-    scores = pd.DataFrame([row for part in parts for row in part["rows"]]).astype({"bound": float})
-    scores.insert(2, "method", name)
-    tests = [part for part in parts if part["split"] == "test"]
-    return scores, {
-        "cpu_seconds": sum(part["seconds"] for part in parts),
-        "decision_seconds": sum(part["seconds"] for part in tests) / sum(part["decisions"] for part in tests),
-        "habits": np.sum([part["habits"] for part in tests], axis=0).tolist(),
-    }
-
-
-def read_scores(folder: Path) -> pd.DataFrame:
-    return pd.read_csv(folder / SCORES, dtype={"method": str}, keep_default_na=False, na_values={"bound": [""]})
-
-
-def scored_baselines(job: Job) -> list[Folder]:
-    """The chosen baseline, and those without which no method is reported."""
-    chosen = job.config.baseline
-    others = [preset(f"baseline={name}")["baseline"] for name in ALWAYS_SCORED if name != chosen["name"]]
-    return [_scored_baseline(job, baseline) for baseline in (chosen, *others)]
-
-
 def _scored_baseline(job: Job, baseline: dict[str, Any]) -> Folder:
-    folder, environment = baseline_folder(job, baseline), environment_of(job.config)
-    if summary_of(folder.path):
-        folder.announce(job.config)
+    folder, config, name = baseline_folder(job, baseline), job.config, baseline["name"]
+    inputs = folder.record["inputs"]
+
+    def is_finished() -> bool:
+        summary = summary_of(folder.path)
+        return summary is not None and summary.get("inputs") == inputs
+
+    if is_finished():
+        folder.announce(config)
         return folder
-    method, size = build_baseline(baseline), max(1, TRUCKS_IN_A_PART // environment.settings.trucks)
-    places = [(split, first) for split in SCORED_SPLITS for first in range(0, environment.settings.count(split), size)]
-    folder.announce(job.config)
+    with naming(f"baseline={name}"), seeded(0):
+        method = build_baseline(baseline)
+    size = max(1, TRUCKS_IN_A_PART // config.env.trucks)
+    places = [(split, first) for split in config.scored_splits for first in range(0, config.env.count(split), size)]
+    folder.announce(config)
 
     def part(split: str, first: int, wait: bool) -> Part:
-        path = folder.path / "parts" / f"{split}-{first}.json"
+        path = folder.path / "parts" / inputs / f"{split}-{first}.json"
         with folder.lock(path.stem).acquire(blocking=wait):
             with suppress(DamagedFileError):
                 return read_json(path)
-            write_json(path, found := score_part(method, environment, split, first, size))
+            with naming(f"baseline={name}"):
+                found = _score_part(method, config, split, first, size)
+            write_json(path, found)
             if found["seconds"] > SLOW_PART:
                 done = len(list(path.parent.glob("*.json")))
-                print(f"Scoring {baseline['name']}: {done} of {len(places)} parts done.", file=sys.stderr)
+                print(f"Scoring {name}: {done} of {len(places)} parts done.", file=sys.stderr)
             return found
 
     for place in places:  # first those that no other job is scoring
         with folder.noting_failure(), suppress(Timeout):
             part(*place, wait=False)
     with folder.claimed():
-        if not summary_of(folder.path):
-            scores, measured = joined(baseline["name"], [part(*place, wait=True) for place in places])
-            folder.finish({"measured": measured}, {SCORES: scores.to_csv(index=False)})
+        if not is_finished():
+            scores = Scores.joined(name, [part(*place, wait=True) for place in places])
+            folder.finish({"measured": scores.measured, "inputs": inputs}, scores.rows.to_csv(index=False))
     return folder
-
-
-def finish_with_baselines(
-    folder: Folder, method: Method, job: Job, baselines: list[Folder], summary: dict[str, Any], files: dict[str, str]
-) -> None:
-    """Score a policy, and write its folder with the baselines' rows beside its own."""
-    environment = environment_of(job.config)
-    scores, measured = joined(
-        folder.record["name"], [score_part(method, environment, split) for split in SCORED_SPLITS]
-    )
-    scores = pd.concat([scores, *(read_scores(baseline.path) for baseline in baselines)], ignore_index=True)
-    for split, rows in scores.groupby("split"):
-        optimum = best_possible(rows[rows["method"] == "optimum"]).mean()
-        summary[str(split)] = {
-            name: {
-                "return": round(found["return"].mean(), DECIMALS),
-                "share_of_optimum": round(found["return"].mean() / optimum, DECIMALS) if optimum else None,
-                "truncated": int(found["truncated"].sum()),
-            }
-            for name, found in rows.groupby("method", sort=False)
-        }
-    summary["measured"] = measured | summary.get("measured", {})
-    summary["baselines"] = [
-        baseline.record | {"measured": read_json(baseline.path / SUMMARY)["measured"]} for baseline in baselines
-    ]
-    folder.finish(
-        {"algo": folder.record["name"], "seed": folder.record["seed"]} | summary,
-        files | {SCORES: scores.to_csv(index=False)},
-    )

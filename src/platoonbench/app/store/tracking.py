@@ -84,7 +84,7 @@ class RunTracker:
             images = {path.stem: wandb.Image(str(path)) for path in Path(figures).glob("*.png")}
             self.run.log({"paired": wandb.Table(dataframe=paired), **images})
             summary = read_json(self.folder.path / SUMMARY)
-            self.run.summary.update({key: summary[key] for key in ("test", "train")})
+            self.run.summary.update({key: summary[key] for key in self.job.config.scored_splits})
             self.run.summary["best_validation_return"] = summary["validation_return"]
             self.run.log_artifact(str(self.folder.path / POLICY), _short(f"policy-{self.status['id']}"), type="model")
             self.run.finish()

@@ -5,7 +5,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from platoonbench.app.config import Config, Job
-from platoonbench.app.store.records import environment_of
+from platoonbench.app.store.arenas import environment_of
 from platoonbench.app.store.scoring import build_baseline
 from platoonbench.errors import require
 from platoonbench.readers.trips import Timetable, read_trips

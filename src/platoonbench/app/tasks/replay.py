@@ -5,8 +5,8 @@ from itertools import pairwise
 import numpy as np
 
 from platoonbench.app.config import Config, Job, preset
+from platoonbench.app.store.arenas import environment_of
 from platoonbench.app.store.outputs import Outputs
-from platoonbench.app.store.records import environment_of
 from platoonbench.app.store.scoring import build_baseline
 from platoonbench.app.tasks.days import chosen_method, own_days, play_to_the_end, title_of
 from platoonbench.errors import require

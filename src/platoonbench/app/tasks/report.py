@@ -14,10 +14,10 @@ from rich.table import Table
 
 from platoonbench.app import machine
 from platoonbench.app.config import Job
+from platoonbench.app.store.arenas import arena_of
 from platoonbench.app.store.collect import collect, folders_under
 from platoonbench.app.store.folders import POLICY, RECORD, summary_of
 from platoonbench.app.store.outputs import HIDDEN, Outputs
-from platoonbench.app.store.records import arena_of
 from platoonbench.app.store.studies import PUBLISHED, read_source
 from platoonbench.app.store.tracking import log_files, say_how_to_sync
 from platoonbench.errors import require
@@ -76,17 +76,13 @@ def conclude(jobs: list[Job]) -> None:
         say_how_to_sync(jobs[0])
 
 
-def _split_of(job: Job) -> str:
-    return str(getattr(job.config, "split", "test"))
-
-
 def _folder_of(job: Job) -> Path:
-    return job.report_folder / ("" if _split_of(job) == "test" else "validation")
+    return job.report_folder / ("" if job.config.split == "test" else "validation")
 
 
 def _study_of(job: Job, strict: bool = True) -> Study:
     """The job's runs and those beside them, less those left out. Unless `strict`, there may be none, or no match."""
-    config, split = job.config, _split_of(job)
+    config, split = job.config, job.config.split
     found = read_source(config.scores) if config.scores else collect(folders_under(job.out))
     require(found.runs or not strict, f"There are no runs under {job.out}. Train something first, or set out=.")
     own = study = found.where(lambda run: run.split == split)

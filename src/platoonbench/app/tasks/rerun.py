@@ -1,47 +1,64 @@
 """`task=rerun`: train a finished run again from its folder alone, and say whether it matched."""
 
+from dataclasses import replace
 from pathlib import Path
+from typing import Any
 
 from platoonbench.algorithms.migrations import migrated_config
 from platoonbench.app import machine
-from platoonbench.app.config import Job, config_from
+from platoonbench.app.config import Config, Job, config_from
 from platoonbench.app.store.folders import RECORD, summary_of
 from platoonbench.app.store.records import training_folder
-from platoonbench.app.store.scoring import read_scores
+from platoonbench.app.store.scoring import read_scores, score_policy
 from platoonbench.app.tasks.train import new_training
-from platoonbench.errors import InputError, require
-from platoonbench.evaluation.scores import SCORED_SPLITS, score
+from platoonbench.errors import InputError
 from platoonbench.files import arrays_digest, read_json
+from platoonbench.learning.plugins import require_trusted
 from platoonbench.learning.trained import TrainedPolicy
-from platoonbench.world.settings import INPUT_FILES
+from platoonbench.world.settings import EnvSettings
+
+REPEATED = ("env", "algo", "train", "seed", "device", "split")
 
 
 def run(job: Job) -> None:
     path = Path(str(job.config.run))
     record, summary = read_json(path / RECORD), summary_of(path)
-    require(summary and "policy" in summary, f"{path} holds no finished training run.")
-    assert summary is not None
-    for key in INPUT_FILES:
-        original = record["config"]["env"].get(key)
-        if original and not (key == "hubs" and original.isdecimal()):
-            record["config"]["env"][key] = str(path / "inputs" / key / Path(original).name)
-    again = Job(config_from(migrated_config(record["config"])), {})
-    training = new_training(again)
+    if not (summary and "policy" in summary):
+        raise InputError(f"{path} holds no finished training run.")
+    config = _stored_config(job, path, record)
+
+    training = new_training(config)
     for _ in training:
         pass
+    policy = TrainedPolicy.of(training)
+    scores = score_policy(record["name"], policy, config).rows
 
-    policy, stored = TrainedPolicy.of(training), read_scores(path)
-    returns = [value for split in SCORED_SPLITS for value in score(policy, training.environment, split)["return"]]
+    stored = read_scores(path)
     same = {
         "weights": arrays_digest(policy.weights) == arrays_digest(job.load_policy(path).weights),
-        "scores": returns == stored[stored["method"] == record["name"]]["return"].tolist(),
+        "scores": scores["return"].tolist() == stored[stored["method"] == record["name"]]["return"].tolist(),
     }
-    if all(same.values()):
-        print(f"Matched: the weights and scores of {path} came out the same, to the bit.")
-        return
+    if differing := " and ".join(name for name, equal in same.items() if not equal):
+        causes = _causes(replace(job, config=config, changes={}), record, summary)
+        raise InputError(f"The {differing} of {path} did not match: {'; '.join(causes) or 'no cause is known'}.")
+    print(f"Matched: the weights and scores of {path} came out the same, to the bit.")
+
+
+def _stored_config(job: Job, path: Path, record: dict[str, Any]) -> Config:
+    """With the folder's own copies of the input files."""
+    stored = {key: value for key, value in migrated_config(record["config"]).items() if key in REPEATED}
+    for key, original in EnvSettings(**stored["env"]).files().items():
+        stored["env"][key] = str(path / "inputs" / key / Path(original).name)
+    require_trusted(stored["algo"]["_target_"], path, job.trusted)
+    config = config_from(stored)
+    for code in config.algo.named_code().values():
+        require_trusted(code, path, job.trusted)
+    return config
+
+
+def _causes(again: Job, record: dict[str, Any], summary: dict[str, Any]) -> list[str]:
     then, now = summary["versions"], machine.versions()
     causes = [f"{name} was {then.get(name)} and is {now[name]}" for name in now if then.get(name) != now[name]]
     if training_folder(again).record["identity"] != record["identity"]:
         causes.append("the code, the device or an input file differs")
-    differing = " and ".join(name for name, equal in same.items() if not equal)
-    raise InputError(f"The {differing} of {path} did not match: {'; '.join(causes) or 'no cause is known'}.")
+    return causes

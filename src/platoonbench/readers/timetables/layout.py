@@ -52,8 +52,7 @@ TRIPS = Layout(
             "Give it in one column, deadline or latest_departure.",
         ),
         Unread(
-            "arriv[a-z]*|arr|eta|ata|ankunft[a-z]*|到达时间|"
-            "(?:delivery|dropoff|end|finish)(?: date| day| time| at|$)",
+            "arriv[a-z]*|arr|eta|ata|ankunft[a-z]*|到达时间|(?:delivery|dropoff|end|finish)(?: date| day| time| at|$)",
             "an arrival",
             "Travel times come from the roads. If trucks must arrive by then, name it deadline.",
         ),

@@ -1,0 +1,73 @@
+"""Which runs can be compared: splits, choices and traffic."""
+
+import pandas as pd
+import pytest
+from commands import QUICK, read, run, run_folders
+
+from platoonbench import Environment, EnvSettings, load_policy, score
+from platoonbench.app.config import Config, Job
+from platoonbench.app.store.arenas import arena_of
+from platoonbench.errors import InputError
+from platoonbench.learning.trained import TrainedPolicy
+
+SPEEDS = [70.0, 80.0, 90.0]
+TOY = {"network": "toy", "trucks": 12, "train_scenarios": 2, "test_scenarios": 2}
+
+
+def test_tuning_never_draws_a_test_day(tmp_path, monkeypatch):
+    draw = Environment.scenario
+    monkeypatch.setattr(Environment, "scenario", lambda *given: None if given[1] == "test" else draw(*given))
+    command = *QUICK[:2], "algo=lookahead", "split=validation", "transfer=[toy]", "wandb.mode=disabled"
+    printed = run(*command, f"out={tmp_path}")
+    (folder,) = run_folders(tmp_path)
+    summary = read(folder / "summary.json")
+    assert summary["validation"]["lookahead"]["return"] == pytest.approx(summary["validation_return"])
+    assert "test" not in summary
+    for path in tmp_path.rglob("scores.csv"):
+        assert set(pd.read_csv(path)["split"]) == {"train", "validation"}
+    assert "Matched" in run("task=rerun", f"run={folder}")
+    assert "test set" not in printed
+
+
+def test_the_papers_arena_keeps_its_published_identity():
+    arena = arena_of(Job(Config(), {}))
+    assert (arena["identity"], arena["family"], arena["label"]) == ("b6f475d8d4968dd3", "411552cac61cd86b", "yrd")
+
+
+def test_whatever_changes_a_days_worth_makes_another_arena():
+    def identity(**changes):
+        return arena_of(Job(Config(env=EnvSettings(**TOY, **changes)), {}))["identity"]
+
+    others = [
+        {},
+        {"c_w": 3.0},
+        {"speeds": SPEEDS},
+        {"speeds": [60.0, 80.0]},
+        {"ways": 2},
+        {"ways": 2, "c_detour": 5.0},
+        {"delay_rate": 0.5},
+        {"delay_rate": 0.5, "delay_mean": 0.2},
+        {"late_rate": 0.3},
+        {"silent": 0.5},
+    ]
+    assert len({identity(**changes) for changes in others}) == len(others)
+    assert identity(reach=1, notice=0, announce=False, beta=3, c_detour=5.0, speeds=[80.0]) == identity()
+
+
+@pytest.mark.parametrize("name", ["aqmix", "lookahead"])
+def test_a_policy_that_only_waits_earns_the_same_under_any_choices(name):
+    narrow, wide = (
+        score(load_policy(name), Environment(EnvSettings(test_scenarios=2, **choices)))["return"].tolist()
+        for choices in ({}, {"speeds": SPEEDS, "ways": 3, "reach": 1})
+    )
+    assert wide == narrow
+
+
+@pytest.mark.parametrize("choices", [{}, {"ways": 3}, {"speeds": [60.0, 70.0, 80.0]}, {"speeds": SPEEDS, "ways": 3}])
+def test_a_policy_that_chooses_speeds_needs_those_choices(choices):
+    published = load_policy("lookahead")
+    rules = {"speed": 80.0, "speeds": SPEEDS, "ways": 1}
+    policy = TrainedPolicy(published.policy_class, published.weights, {}, rules, allow_other_rules=True)
+    policy.check_rules(EnvSettings(speeds=SPEEDS[::-1]))
+    with pytest.raises(InputError, match=r"other choices \(env.ways=1 env.speeds=\[70,80,90\]"):
+        policy.check_rules(EnvSettings(**choices))
