@@ -62,6 +62,12 @@ def test_old_runs_are_never_taken_for_todays(tmp_path):
     assert [method.runs[0].identity for method in both.arenas[0].main_methods()] == ["lookahead", "aqmix"]
 
 
+def test_code_that_scores_differently_is_named_on_every_arena():
+    old = {"about": {"source": "0.1.0"}}
+    runs = run("nash", 90), run("nash", 80, **old), run("nash", 70, arena=place(trucks=9), **old)
+    assert labels(study(*runs)) == ["nash", "nash [0.1.0]", "nash [0.1.0]"]
+
+
 def test_configs_under_one_label_are_told_apart_unless_their_scores_are_equal():
     runs = [run("nash", 90, identity="older!", about={"source": "published"}), run("nash", 90, identity="newer!")]
     runs += [run("vdn", 70, 0, identity="before"), run("vdn", 60, 1, identity="after!")]

@@ -10,6 +10,7 @@ from typing import Any
 
 NAMES = tomllib.loads((Path(__file__).parent / "data" / "names.toml").read_text("utf-8"))
 ROLES, ABLATION = NAMES["roles"], NAMES["ablation"]
+CHOICES = list(NAMES["values"]["choices"])  # from fewest to most
 
 
 def listing(name: str) -> dict[str, Any]:

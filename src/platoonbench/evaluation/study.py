@@ -4,7 +4,7 @@ import gzip
 import json
 import zlib
 from collections import Counter
-from collections.abc import Callable, Hashable, Iterable
+from collections.abc import Callable, Collection, Hashable, Iterable
 from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
@@ -13,12 +13,13 @@ from typing import Any, TypeVar
 import numpy as np
 
 from platoonbench.evaluation.arena import Arena, Method
-from platoonbench.evaluation.names import answers_to, place_of
+from platoonbench.evaluation.names import CHOICES, answers_to, place_of
 from platoonbench.evaluation.runs import Run, from_format_1
 from platoonbench.files import DamagedFileError, read_json, write_json, write_whole
 
 Item = TypeVar("Item")
 Key = TypeVar("Key", bound=Hashable)
+Configs = dict[str, list[list[Run]]]  # by label, the runs of each config that bears it
 RUNS, NETWORKS = "runs.json.gz", "networks.json"
 SHORT = 6  # characters of an identity that are shown
 
@@ -35,7 +36,10 @@ class Study:
         def rank(run: Run) -> tuple[Any, ...]:
             arena = run.arena
             choices = arena.get("choices", "wait")
-            wider = arena.get("traffic", "certain") != "certain", choices != "wait", choices == "all", choices
+            wider = (
+                arena.get("traffic", "certain") != "certain",
+                CHOICES.index(choices) if choices in CHOICES else len(CHOICES),
+            )
             return *wider, arena["trucks"], arena["label"], arena["identity"]
 
         groups = grouped(sorted(self.runs, key=rank), lambda run: run.arena["identity"])
@@ -45,10 +49,14 @@ class Study:
             for identity, runs in groups.items()
         }
         labels = Counter(about["label"] for about in abouts.values())
+        configs = {identity: _configs_of(runs) for identity, runs in groups.items()}
+        # Where two sources score differently under one label, each is named on every arena, so no row mixes them.
+        everywhere = [pair for found in configs.values() for pair in found.items()]
+        disputed = {label for label, alike in everywhere if len(set(map(_source, alike))) > 1}
         arenas = []
         for identity, about in abouts.items():
             tag = identity[:SHORT] if labels[about["label"]] > 1 else ""
-            methods, missing = _methods_of(groups[identity])
+            methods, missing = _methods_of(configs[identity], disputed)
             if about.get("split") == "validation":  # it is there to choose by, so the best comes first
                 methods.sort(key=lambda method: -method.scores("validation").mean())
             arenas.append(Arena(about, tag, self.networks[about["family"]], methods, missing))
@@ -122,20 +130,29 @@ def grouped(items: Iterable[Item], key: Callable[[Item], Key]) -> dict[Key, list
     return groups
 
 
-def _methods_of(runs: list[Run]) -> tuple[list[Method], list[str]]:
-    """One arena's methods in the order of the tables, and a sentence for each run that is unfinished."""
+def _configs_of(runs: list[Run]) -> Configs:
+    """One arena's runs in the order of the tables, less any config that only repeats another."""
 
     def rank(run: Run) -> tuple[Any, ...]:
         preset_first = len(run.other_changes) > 0, run.label, "source" in run.about
         return run.seed is None, place_of(run.name), run.name, *preset_first, run.identity, run.seed or 0
 
-    methods, missing = [], []
+    found: Configs = {}
     for label, alike in grouped(sorted(runs, key=rank), lambda run: run.label).items():
-        configs: list[list[Run]] = []
+        found[label] = []
         for config in grouped(alike, lambda run: run.identity).values():
-            if not any(_repeats(config, kept) for kept in configs):
-                configs = [kept for kept in configs if not _repeats(kept, config)] + [config]
-        for config, tag in zip(configs, _tags(configs), strict=True):
+            if not any(_repeats(config, kept) for kept in found[label]):
+                found[label] = [kept for kept in found[label] if not _repeats(kept, config)] + [config]
+    return found
+
+
+def _methods_of(configs: Configs, disputed: Collection[str]) -> tuple[list[Method], list[str]]:
+    """The methods, and a sentence for each run that is unfinished."""
+    methods, missing = [], []
+    for label, alike in configs.items():
+        sources = [_source(config) for config in alike]
+        for config, source in zip(alike, sources, strict=True):
+            tag = config[0].identity[:SHORT] if sources.count(source) > 1 else source if label in disputed else ""
             if finished := [run for run in config if run.scores]:
                 methods.append(Method(finished, tag))
             for run in config:
@@ -143,6 +160,10 @@ def _methods_of(runs: list[Run]) -> tuple[list[Method], list[str]]:
                     which = label + (f" [{tag}]" if tag else "") + ("" if run.seed is None else f" seed {run.seed}")
                     missing.append(f"{which} is missing: {run.trouble}")
     return methods, missing
+
+
+def _source(config: list[Run]) -> str:
+    return str(config[0].about.get("source", ""))
 
 
 def _repeats(config: list[Run], other: list[Run]) -> bool:
@@ -153,14 +174,3 @@ def _repeats(config: list[Run], other: list[Run]) -> bool:
         return ours.get("split") == scores["split"] and np.allclose(ours["return"], scores["return"], 0, 1e-5)
 
     return all(run.seed in theirs and same(run.scores, theirs[run.seed]) for run in config)
-
-
-def _tags(configs: list[list[Run]]) -> list[str]:
-    """What tells apart configs with one label: where each came from, or else its identity."""
-    sources = [config[0].about.get("source", "") for config in configs]
-    if len(configs) == 1:
-        return [""]
-    return [
-        source if sources.count(source) == 1 else config[0].identity[:SHORT]
-        for source, config in zip(sources, configs, strict=True)
-    ]

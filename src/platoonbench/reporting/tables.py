@@ -61,10 +61,16 @@ def readable(frame: pd.DataFrame, names: Sequence[str], intervals: bool = True) 
     """Those of these columns that hold anything, with each interval in brackets after its estimate."""
     names = [name for name in names if (frame[name] if name in LEFT_OUT_IF_ZERO else frame[name].notna()).any()]
     heading = [COLUMNS[name].heading.format(yardstick=yardstick_of(frame)) for name in names]
-    return [heading, *([cell(row, name, intervals) for name in names] for row in frame.to_dict("records"))]
+    return [heading, *([cell(row, name, intervals) for name in names] for row in records(frame))]
 
 
-def cell(row: Mapping[Any, Any], name: str, interval: bool = True) -> str:
+def records(frame: pd.DataFrame) -> list[dict[str, Any]]:
+    """As `to_dict("records")`, which for these short, wide frames takes ten times as long."""
+    names = list(frame.columns)
+    return [dict(zip(names, row, strict=True)) for row in frame.to_numpy(object)]
+
+
+def cell(row: Mapping[str, Any], name: str, interval: bool = True) -> str:
     _, style, factor = COLUMNS[name]
     if pd.isna(row[name]) or not style:
         return "" if pd.isna(row[name]) else str(row[name])
@@ -99,5 +105,5 @@ def write_csv(frame: pd.DataFrame, stem: Path) -> None:
             return None
         return (round(value, 6) if abs(value) >= 1e-3 else float(f"{value:.3g}")) if isinstance(value, float) else value
 
-    rows = [[exact(value) for value in row.values()] for row in frame.to_dict("records")]
+    rows = [[exact(value) for value in row.values()] for row in records(frame)]
     write_for_spreadsheets(stem.with_name(f"{stem.name}.csv"), csv_text(list(frame.columns), rows))

@@ -21,7 +21,7 @@ from platoonbench.app.store.outputs import HIDDEN, Outputs
 from platoonbench.app.store.studies import PUBLISHED, read_source
 from platoonbench.app.store.tracking import log_files, say_how_to_sync
 from platoonbench.errors import require
-from platoonbench.evaluation.arena import GROUP_DEFAULTS, Arena
+from platoonbench.evaluation.arena import GROUP_DEFAULTS, Arena, Method
 from platoonbench.evaluation.comparison.differences import chosen_differences
 from platoonbench.evaluation.study import Study
 from platoonbench.files import DamagedFileError, digest, read_json, write_json, write_whole
@@ -130,10 +130,13 @@ def _write(job: Job, study: Study, draft: Path, own: Collection[str], chosen: Ma
 
 def _sources_of_figures(report: "Report") -> dict[str, str]:
     """For each figure, a digest of the runs that it shows: its arena's, or all."""
-    runs = {
-        home: [(method.title, [vars(run) for run in method.runs]) for method in arena.methods.values()]
-        for arena, home in report.homes.items()
-    }
+
+    def described(method: Method) -> str:
+        returns = (method.scores(split).tobytes() for split in ("train", method.runs[0].split))
+        curves = [len(run.curve.get("update", ())) for run in method.runs]
+        return f"{method.title} {method.runs[0].identity} {method.seeds} {curves} {digest(b''.join(returns))}"
+
+    runs = {home: [arena.title, *map(described, arena.methods.values())] for arena, home in report.homes.items()}
     digests = {home: digest(json.dumps(found).encode()) for home, found in runs.items()}
     of_all = digest(json.dumps(digests).encode())
     return {stem: digests.get(stem.partition("/")[0], of_all) for stem in report.figures}

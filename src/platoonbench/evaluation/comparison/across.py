@@ -9,11 +9,10 @@ from typing import Any, NamedTuple
 import pandas as pd
 
 from platoonbench.evaluation.arena import GROUP_DEFAULTS, Arena, Method
-from platoonbench.evaluation.names import NAMES, capitalised, label_of, phrase_of, place_of
+from platoonbench.evaluation.names import CHOICES, capitalised, label_of, phrase_of, place_of
 from platoonbench.evaluation.study import grouped
 
 Overviews = Mapping[Arena, pd.DataFrame]
-CHOICES = list(NAMES["values"]["choices"])
 
 
 class _Point(NamedTuple):

@@ -9,8 +9,8 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.ticker import NullLocator
 
-from platoonbench.evaluation.comparison.across import CHOICES, Sweep, yardstick_of
-from platoonbench.evaluation.names import ROLES, heading_of
+from platoonbench.evaluation.comparison.across import Sweep, yardstick_of
+from platoonbench.evaluation.names import CHOICES, ROLES, heading_of
 from platoonbench.reporting.style import PAGE, add_legend, colour_of, dashes_of, new_figure, wrapped
 
 MARKERS = "os^Dv<>"  # for the configs of one method
@@ -39,7 +39,9 @@ def draw_sweep(sweep: Sweep) -> Figure:
     rows = sweep.rows
     if sweep.key == "choices":
         rows = rows.assign(value=rows["value"].map(CHOICES.index))
-    for points, line in _lines(rows):
+    # A method with one point shows no trend, and is left to the table. The rule is shown wherever a learner is.
+    lone = rows["value"].notna() & ~rows.duplicated("title", keep=False)
+    for points, line in _lines(rows[~lone | rows["name"].isin((ROLES["rule"], ROLES["yardstick"]))]):
         # Shares leave out the two methods that only mark the ends of the range.
         ends = points["name"].iloc[0] in (ROLES["floor"], ROLES["yardstick"])
         for axes, column, factor in ((returns, "return", 1), (shares, "share", 100))[: 1 if ends else 2]:

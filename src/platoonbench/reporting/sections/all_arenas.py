@@ -12,7 +12,7 @@ from platoonbench.evaluation.comparison.differences import adjusted, differences
 from platoonbench.evaluation.names import ROLES, capitalised, heading_of
 from platoonbench.reporting.figures import intervals, trends
 from platoonbench.reporting.sections import INTERVALS, TESTS, YARDSTICKS, Figures
-from platoonbench.reporting.tables import Grid, cell, readable, write_csv, write_grid
+from platoonbench.reporting.tables import Grid, cell, readable, records, write_csv, write_grid
 from platoonbench.reporting.text import file_names
 
 SHARE = ["share", "share_low", "share_high"]
@@ -42,7 +42,7 @@ def write_leaderboard(overviews: Overviews, folder: Path) -> None:
 
 def _leaderboard_grid(rows: pd.DataFrame) -> Grid:
     """A column for each arena, headed by what it is, and a row for each method."""
-    arenas = rows.drop_duplicates("arena").to_dict("records")
+    arenas = records(rows.drop_duplicates("arena"))
     grid = [["Method", "Sees", "Seeds", "CPU s", *(f"{arena['trucks']:,} trucks" for arena in arenas)]]
     for key in ("choices", "traffic", "days", "yardstick"):
         grid.append([capitalised(key), "", "", "", *(str(arena[key]) for arena in arenas)])
@@ -52,7 +52,7 @@ def _leaderboard_grid(rows: pd.DataFrame) -> Grid:
         shares = {
             row["arena"]: cell(row, "share", interval=False)
             + ("" if pd.isna(row["seeds"]) or row["seeds"] in seeds.to_numpy() else f" ({row['seeds']})")
-            for row in found.to_dict("records")
+            for row in records(found)
         }
         checked = "checked local" if found["locality"].eq("passed").all() else None
         sees = ", ".join(filter(None, (*found["sees"].dropna().unique()[:1], checked)))
@@ -98,7 +98,7 @@ def _sweep_grid(sweep: Sweep) -> Grid:
     grid = [[heading_of(sweep.key), "Seeds", *map(sweep.heading_of, values)]]
     for title, found in sweep.rows.groupby("title", sort=False):
         shares: dict[object, str] = {}
-        for row in found.to_dict("records"):
+        for row in records(found):
             text = cell(row, "share", interval=len(values) <= MOST_INTERVALS)
             shares |= dict.fromkeys(values if pd.isna(row["value"]) else [row["value"]], text)
         grid.append([str(title), _span(found["seeds"]), *(shares.get(value, "") for value in values)])
