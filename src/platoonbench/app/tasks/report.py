@@ -160,7 +160,7 @@ def _publish_policies(job: Job, study: Study) -> None:
             folders[record["identity"], record["seed"]] = folder
 
     chosen: dict[str, Path] = {}
-    name = arena_of(job)["label"].partition(" ")[0]
+    name = arena_of(job)["name"]
     for arena in study.arenas:
         if arena.name != name or not set(arena.changes) <= set(GROUP_DEFAULTS):
             continue
