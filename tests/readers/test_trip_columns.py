@@ -122,11 +122,12 @@ def test_limits_and_days_that_cannot_be_read(read, name, cell, message):
 @pytest.mark.parametrize(
     ("name", "first", "second"),
     [
-        *((name, "09:00", "10:00") for name in ("arrival", "ETA", "arrival_time", "time_window_end", "cutoff")),
+        *((name, "09:00", "10:00") for name in ("arrival", "ETA", "arrival_time", "time_window_end", "Soll")),
         *((name, "07:00", "07:10") for name in ("actual_departure", "earliest_departure", "ready_time")),
         *((name, "1", "2") for name in ("week", "month", "wait", "delay", "duration", "speed_kmh", "num_trucks")),
         *((name, "2027-03-01", "2027-03-08") for name in ("order_date", "created_at", "giorno", "when")),
         ("journée", "Monday", "Tuesday"),
+        ("Tag", "1", "2"),
         ("can_wait", "no", "yes"),
         ("via", "wuxi", ""),
         ("timezone", "CET", "GMT"),
@@ -142,7 +143,7 @@ def test_a_column_that_matters_and_is_not_read_is_refused_by_name(read, name, fi
 
 
 def test_harmless_columns_are_listed_once(read, capsys):
-    extras = "driver,Cargo,weight_t,customer,trip_id,distance_km,update,holiday_pay,week"
+    extras = "driver,Cargo,weight_t,customer,trip_id,distance_km,tag,holiday_pay,week"
     text = f"truck,origin,destination,departure,{extras}\nA,wuxi,hefei,7:00,Li,tea,9,x,1,300,a,1,9\n"
     for _ in range(2):
         assert read(text + "B,wuxi,hefei,7:00,Wu,oil,8,y,2,300,b,0,9\n")[0].trucks == ["A", "B"]

@@ -97,10 +97,12 @@ def refuse_distortion(network: Network, edges: Ints, trips: str, weights: Floats
     uses = np.bincount(edges, weights, len(network.edges)) * (network.unrounded > 0)
     require(uses.any(), f"In {network.roads.path}, {trips} take no time at all. Check its times and their unit.")
     inflation = uses @ network.minutes / (uses @ network.unrounded) - 1
-    hubs = f"env.hubs={min(30, len(network.hubs) // 2)}" if len(network.hubs) > 5 else "env.hubs=2"
-    require(
-        inflation <= MAX_INFLATION,
+    if inflation <= MAX_INFLATION:
+        return
+    # A quarter of the hubs lie twice as far apart.
+    fewer = int(np.clip(len(network.hubs) * (MAX_INFLATION / inflation) ** 2, 2, 30))
+    raise InputError(
         f"Rounding each road of {network.roads.path} up to whole minutes would lengthen {trips} by {inflation:.0%}, "
-        f"and the limit is {MAX_INFLATION:.0%}. Have fewer hubs picked, as with {hubs}, or name them in "
-        "env.hubs=FILE: the links between hubs are joined before rounding.",
+        f"and the limit is {MAX_INFLATION:.0%}. Have fewer hubs picked, as with env.hubs={fewer}, or name them in "
+        "env.hubs=FILE: the links between hubs are joined before rounding."
     )

@@ -25,6 +25,7 @@ from platoonbench.world.network import Network
 from platoonbench.world.scenario import Scenario
 from platoonbench.world.settings import DAY_START, MAX_BUDGET, MAX_HORIZON, MAX_TRUCKS
 
+ENDS_IN_A_TIME = re.compile(r"(\d\S* ?)?\d:\d\d(:\d\d)? ?([ap]m|z|[+-][\d:]+)?")
 CALLED_OFF = re.compile(r"cancell?ed|void|deleted|storniert|已?取消")
 
 
@@ -156,5 +157,7 @@ def _refuse_telling_cells(table: Table) -> None:
             raise table.refusal(column, "several trucks in a row", "Give each trip a row of its own.")
         if texts <= {"am", "pm", "a.m.", "p.m."}:
             raise table.refusal(column, "the half of the day", "Write times as 1:05 PM or 13:05.")
+        if not TRIPS.is_harmless(column.heading) and all(map(ENDS_IN_A_TIME.fullmatch, texts)):
+            raise table.refusal(column, "a time of each trip", "A time that it must keep goes in deadline.")
         if any(map(CALLED_OFF.fullmatch, texts)):
             raise table.refusal(column, "trips that are called off", "Delete their rows.")

@@ -55,6 +55,13 @@ def stated_ways(table: Table) -> list[int | None]:
     return ways
 
 
+def refuse_unread_directions(table: Table) -> None:
+    """Whatever its name, a column that calls roads one-way or closed matters."""
+    for column in table.unmarked():
+        if any(re.fullmatch(r"one[ _-]?way|closed|单[向行]", cell.lower()) for cell in set(column.cells)):
+            raise table.refusal(column, "one-way or closed roads", "Use the columns oneway and closed.")
+
+
 def closed_rows(table: Table) -> Bools:
     closed = np.zeros(table.rows, bool)
     for column in table.every("closed"):

@@ -12,7 +12,7 @@ from platoonbench.errors import require
 from platoonbench.readers.roads.graph import Graph
 
 SAMPLE = 64  # origins whose routes are counted
-PULL = 0.25  # a junction with 16 times the routes is worth as much as one twice as far from the other hubs
+PULL = 0.15  # a junction with 100 times the routes is worth as much as one twice as far from the other hubs
 
 
 def pick_hubs(graph: Graph, count: int, zones: Collection[str]) -> set[str]:

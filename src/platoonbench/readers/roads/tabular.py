@@ -7,12 +7,14 @@ import numpy as np
 
 from platoonbench.errors import require
 from platoonbench.readers.names import plain_id, refuse_near_namesakes
+from platoonbench.readers.notices import listed
 from platoonbench.readers.roads import gmns
 from platoonbench.readers.roads.directions import (
     BOTH,
     FORWARD,
     closed_rows,
     one_way_links,
+    refuse_unread_directions,
     rows_for_trucks,
     stated_ways,
 )
@@ -41,6 +43,7 @@ def read_csv_roads(sheet: Sheet, settings: EnvSettings) -> Roads:
             return _matrix_roads(sheet.path, matrix, settings)
         raise
     table.refuse_unread()
+    refuse_unread_directions(table)
     _refuse_near_namesakes(table)
     if gmns.is_gmns(table):
         roads = roads_in(table, gmns.measures_of(table, settings), usual=FORWARD)
@@ -83,6 +86,7 @@ def _refuse_near_namesakes(table: Table) -> None:
 
 def _matrix_roads(path: Path, matrix: Matrix, settings: EnvSettings) -> Roads:
     """Each cell is one direction, and 0 is no road. A matrix that fills only one of its halves is two-way."""
+    require(not matrix.strays, f"{path} names {listed(matrix.strays)} along only one of its sides.")
     corner = matrix.values.heading
     kind = next((kind for kind in ("time", "length") if kind in ROADS.roles_of(corner)), "weight")
     named = heading_of(kind)._replace(title=corner.title, unit=corner.unit, aside=corner.aside)

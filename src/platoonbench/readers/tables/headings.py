@@ -3,7 +3,7 @@
 import re
 import unicodedata
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from functools import lru_cache
 from typing import NamedTuple
 
@@ -78,7 +78,7 @@ class Layout:
     several: Sequence[str] = ()  # roles that read every column that fits
     labels: Sequence[str] = ()  # roles for which a second column only says the same again, as a name beside an id
     unread: Sequence[Unread] = ()
-    harmless: str = field(default="$^")  # words of headings that only look like the unread
+    harmless: str = ""  # words of headings that only look like the unread
 
     def assign(self, headings: Sequence[Heading]) -> dict[str, list[int]]:
         """The places of each role's columns. A column has one role at most, and earlier roles choose first."""
@@ -90,6 +90,9 @@ class Layout:
                 assigned[role] = list(dict.fromkeys(fitting)) if role in self.several else fitting[:1]
                 free = [place for place in free if place not in assigned[role]]
         return assigned
+
+    def is_harmless(self, heading: Heading) -> bool:
+        return bool(self.harmless and re.search(rf"\b(?:{self.harmless})\b", heading.words))
 
     def roles_of(self, heading: Heading) -> list[str]:
         return [role for role, patterns in self.roles.items() if any(map(heading.is_named, patterns))]

@@ -24,6 +24,7 @@ class Matrix:
     origins: Column
     destinations: Column
     values: Column
+    strays: list[str]  # names along one side only
 
 
 def find_matrix(sheet: Sheet, square: bool) -> Matrix | None:
@@ -43,22 +44,27 @@ def find_matrix(sheet: Sheet, square: bool) -> Matrix | None:
 
 
 def _may_begin(header: list[str], first: list[str], square: bool) -> bool:
-    if not first[0] or not all(_is_value(cell) for cell in first[1:]):
+    if not first[0] or 2 * sum(map(_is_value, first[1:])) < len(first) - 1:
         return False
+    repeated = _name(first[0]) in _names(header[1:])
     if square:
-        return folded(first[0]) in _names(header[1:])
+        return repeated
     corner = heading_of(header[0])
     crossed = not corner.words or bool(corner.unit) or bool(re.search(r"[\\/]", header[0]))
-    numbered = all(name.isdecimal() or folded(name) in TOTALS for name in header[1:])
-    return crossed or (numbered and bool(CORNER.fullmatch(corner.words)))
+    numbered = all(name.isdecimal() for name in _names(header[1:]))
+    return crossed or ((numbered or repeated) and bool(CORNER.fullmatch(corner.words)))
 
 
 def _is_value(cell: str) -> bool:
     return not cell or folded(cell) in NOTHING or bool(re.match(r"-?[\d.,∞]|inf", folded(cell)))
 
 
+def _name(cell: str) -> str:
+    return folded(cell).removesuffix(".0")
+
+
 def _names(cells: list[str]) -> set[str]:
-    return {folded(cell) for cell in cells} - set(TOTALS)
+    return set(map(_name, cells)) - set(TOTALS)
 
 
 def _matrix(sheet: Sheet, delimiter: str, header: list[str], body: list[Line]) -> Matrix:
@@ -69,6 +75,8 @@ def _matrix(sheet: Sheet, delimiter: str, header: list[str], body: list[Line]) -
         for name in names:
             require(folded(name) not in seen, f"{path} has two {side} for {name!r}.")
             seen.add(folded(name))
+    spelled = {_name(cells[0]): cells[0] for _, cells in body}
+    header = [header[0], *(spelled.get(_name(name), name) for name in header[1:])]
     places = [place for place, name in enumerate(header) if place and folded(name) not in TOTALS]
     numbers, origins, destinations, values = [], [], [], []
     for number, cells in body:
@@ -88,4 +96,13 @@ def _matrix(sheet: Sheet, delimiter: str, header: list[str], body: list[Line]) -
     if ROWS_ARE_DESTINATIONS.fullmatch(corner.words):
         origins, destinations = destinations, origins
     ends = Column(heading_of("the origin"), origins, where), Column(heading_of("the destination"), destinations, where)
-    return Matrix(*ends, Column(corner._replace(title="a cell"), values, where, delimiter))
+    return Matrix(*ends, Column(corner._replace(title="a cell"), values, where, delimiter), _strays(header, body))
+
+
+def _strays(header: list[str], body: list[Line]) -> list[str]:
+    columns = [name for name in header[1:] if _name(name) not in TOTALS]
+    rows = [cells[0] for _, cells in body if _name(cells[0]) not in TOTALS]
+    # A triangle leaves out the first row and the last column, or the other way round.
+    if len(rows) > 1 and (columns[1:] == rows[:-1] or rows[1:] == columns[:-1]):
+        return []
+    return sorted(set(rows) ^ set(columns))

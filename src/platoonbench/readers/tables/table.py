@@ -1,6 +1,5 @@
 """Columns by their roles. Each column is read, refused by name, or listed as having no effect."""
 
-import re
 from collections.abc import Iterator, Sequence
 from itertools import chain, islice
 from pathlib import Path
@@ -37,8 +36,7 @@ class Table:
         delimiter, titles, lines = _find_header(sheet, layout)
         body = list(_checked_rows(sheet.path, delimiter, titles, lines))
         if body and _holds_only_units(body[0][1]):
-            units = [unit.strip("()[]") for unit in body.pop(0)[1]]
-            titles = [f"{title} ({unit})" if unit else title for title, unit in zip(titles, units, strict=True)]
+            titles = list(map(_with_unit, titles, body.pop(0)[1]))
         require(body, f"{sheet.path} has no rows below its header.")
         numbers = [number for number, _ in body]
 
@@ -81,7 +79,7 @@ class Table:
     def refuse_unread(self) -> None:
         """Refuse each spare column that could change the table's meaning."""
         for column in self.unmarked():
-            if re.search(rf"\b(?:{self.layout.harmless})\b", column.heading.words):
+            if self.layout.is_harmless(column.heading):
                 continue
             for role in self.layout.roles_of(column.heading):
                 self._refuse_rival(column, role)
@@ -152,4 +150,10 @@ def _checked_rows(path: Path, delimiter: str, titles: list[str], lines: Iterator
 
 
 def _holds_only_units(cells: list[str]) -> bool:
-    return not all(cells) and all(unit_of(cell) for cell in cells if cell)
+    given = [cell for cell in cells if cell not in ("", "-")]
+    return len(given) < len(cells) and all(map(unit_of, given))
+
+
+def _with_unit(title: str, cell: str) -> str:
+    unit = unit_of(cell)
+    return f"{title} ({unit.name})" if unit and unit != heading_of(title).unit else title

@@ -27,7 +27,7 @@ TRIPS = Layout(
         ],
         "day": [
             f"{PLANNED}(?:{LEAVE}|service|travel|ship|shipping|operating|run|sim|calendar)?{DATE}|dateof{LEAVE}",
-            "dow|dayof(?:month|year)|(?:出发|发车)?日期|星期|datum|tag|wochentag|jour|fecha|día|dia",
+            "dow|dayof(?:month|year)|(?:出发|发车)?日期|星期|datum|wochentag|jour|fecha|día|dia",
         ],
         "route": ["route|path|itinerary|nodesequence|路线|路径"],
         "scenario": SCENARIO,
@@ -47,7 +47,8 @@ TRIPS = Layout(
     labels=("origin", "destination", "truck"),
     unread=(
         Unread(
-            "[a-z]*deadline|due|latest|cut ?off|window|tw|appointment|until|before|by|sla|frist|最晚|截止",
+            "[a-z]*deadline|due|latest|cut ?off|window|tw|later|appointment|until|promised|sla|frist|最晚|截止|"
+            "(?:needed|required|complete|done) by|not (?:before|after)",
             "a time that the truck must keep",
             "Give it in one column, deadline or latest_departure.",
         ),
@@ -57,11 +58,14 @@ TRIPS = Layout(
             "Travel times come from the roads. If trucks must arrive by then, name it deadline.",
         ),
         Unread(
-            "[a-z]*wait[a-z]*|slack|flex[a-z]*|tolerance|buffer|patience|detour|urgent|platoon[a-z]*|等待",
+            "[a-z]*wait[a-z]*|slack|flex[a-z]*|tolerance|buffer|margin|leeway|grace|hold|idle|dwell|layover|"
+            "patience|detour|urgent|platoon[a-z]*|等待",
             "how a truck may wait",
             "The most minutes that it may wait go in max_wait.",
         ),
-        Unread("delay[a-z]*|late|actual|atd", "a delay", "The minutes by which a truck starts late go in late."),
+        Unread(
+            "delay[a-z]*|late|lateness|actual|atd", "a delay", "The minutes by which a truck starts late go in late."
+        ),
         Unread("time ?zone|tz|utc|offset", "time zones", "Write times as 2027-03-14T05:30+08:00.", if_varied=True),
         Unread(
             "[a-z]*time(?! ?zone)|duration|seconds|minutes|hours|earliest|am ?pm|rest|break|[a-z]*speed|kph|mph",
@@ -70,7 +74,7 @@ TRIPS = Layout(
         ),
         Unread("via|stops?|stopovers?|waypoints?|through|途经", "places on the way", "List every hub in route."),
         Unread(
-            "frequency|repeats?|recurring|days|headway|round ?trip|return|direction|cancell?ed",
+            "frequency|repeats?|recurring|days|headway|round ?trip|return|cancell?ed",
             "how often a trip is made",
             "Give each trip that is made a row of its own.",
         ),
@@ -79,7 +83,8 @@ TRIPS = Layout(
 )
 # These matter only in some files.
 CALENDAR = Unread(
-    "(?!up|vali|candi)[a-z]*date|(?!holi)[a-z]*day|week|wk|month|year|period|night|日期|周|月|年",
+    "(?!up|vali|candi)[a-z]*date|(?!holi)[a-z]*day|week|wk|month|year|period|night|mon|tue|wed|thu|fri|"
+    "giorno|dag|日|天|周|月|年",
     "the day of each trip",
     "Give it in one column, date or day.",
 )

@@ -135,7 +135,9 @@ class Times:
             return
         for column in self.table.unmarked():
             texts = {TIME.sub("", folded(cell)).strip() for cell in islice(column.first_rows(), SAMPLE)} - {""}
-            if len(texts) > 1 and (CALENDAR.fits(column.heading) or all(map(days.looks_like_a_day, texts))):
+            # The German for day is also an English word.
+            named = CALENDAR.fits(column.heading) or (column.heading.name == "tag" and all(map(str.isdecimal, texts)))
+            if len(texts) > 1 and (named or all(map(days.looks_like_a_day, texts))):
                 raise self.table.refusal(column, CALENDAR.meaning, CALENDAR.advice)
 
 
