@@ -113,7 +113,7 @@ def test_a_column_that_matters_and_is_not_read_is_refused_by_name(load, name):
         ("from,to,minutes,hour\na,b,80,7\na,b,50,8\n", {}, "'hour'"),
         ("u,v,km,source\na,b,40,osm\nb,c,40,osm\n", {}, "the column 'u' seems to give what 'source' gives"),
         (",a,b\na,0,40\nb,40,0\n", {}, "does not state its units"),
-        ("km,a,b,c\na,0,40,9\nbb,40,0,9\nc,9,9,0\n", {}, "names b, bb along only one of its sides"),
+        ("km,p,q,r\np,0,40,9\nqq,40,0,9\nr,9,9,0\n", {}, "names q, qq along only one of its sides"),
         ("km,a,b\na,0,#DIV/0!\nb,40,0\n", {}, "row 2: a cell must be a number"),
         ("from,to,km,kind\na,b,40,one-way\n", {}, "the column 'kind'"),
         ("km,a,b,b\na,0,40,9\nb,40,0,0\n", {}, "two columns for 'b'"),
@@ -139,7 +139,7 @@ def test_a_unit_for_a_built_in_network_is_refused(load):
         ("Distances\n\nfrom/to,b,a\na,40,0\nb,0,40\n", {"length_unit": "km"}, BOTH),
         ("a\tb\na\t0\t40\nb\t40\t0\n", {"length_unit": "km"}, BOTH),
         ("KM,A,B\na,0,40\nb,40,0\n", {}, BOTH),
-        ("km,a,b\nb,40,\nc,0,80\n", {}, BOTH | {"bc": 60, "cb": 60}),
+        ("km,p,q\nq,40,\nr,0,80\n", {}, {"pq": 30, "qp": 30, "qr": 60, "rq": 60}),
         ("city,x,y\nx,0,40\ny,40,0\n", {"length_unit": "km"}, {"xy": 30, "yx": 30}),
     ],
 )
