@@ -7,6 +7,7 @@ from commands import QUICK, read, run, run_folders
 from platoonbench import Environment, EnvSettings, load_policy, score
 from platoonbench.app.config import Config, Job
 from platoonbench.app.store.arenas import arena_of
+from platoonbench.app.store.collect import collect, folders_under
 from platoonbench.errors import InputError
 from platoonbench.learning.trained import TrainedPolicy
 
@@ -71,3 +72,17 @@ def test_a_policy_that_chooses_speeds_needs_those_choices(choices):
     policy.check_rules(EnvSettings(speeds=SPEEDS[::-1]))
     with pytest.raises(InputError, match=r"other choices \(env.ways=1 env.speeds=\[70,80,90\]"):
         policy.check_rules(EnvSettings(**choices))
+
+
+def test_a_run_and_its_transfer_keep_their_choices_and_traffic(tmp_path):
+    world = "choices=all", "traffic=delayed", "references=[optimum]", "baseline=hub_plan"
+    run(*QUICK, "algo=lookahead", *world, "env.trucks=6", "env.notice=0", "transfer=[toy]", f"out={tmp_path}")
+    small, carried = collect(folders_under(tmp_path)).arenas
+    assert small.label == "toy-smoke (choices=all, traffic=delayed, trucks=6)"
+    assert carried.label == "toy-smoke (choices=all, traffic=delayed)"
+    for arena in (small, carried):
+        assert {method.name for method in arena.methods.values()} == {"lookahead", "hub_plan", "optimum"}
+        settings = arena.main("lookahead").runs[0].settings
+        assert [settings[f"env.{key}"] for key in ("ways", "late_rate", "notice")] == [3, 0.3, 0]
+        assert 0 < arena.main("hub_plan").scores("test").mean() <= arena.optimum("test").mean()
+    run("task=evaluate", f"policy={run_folders(tmp_path)[0]}", *QUICK, *world[2:], f"out={tmp_path}")

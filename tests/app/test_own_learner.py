@@ -24,6 +24,13 @@ class Outside(Policy):
     def act(self, seen):
         return ~seen.values[:, 1 : 1 + self.buckets].any(axis=1)
 """
+PEEKING = """
+from platoonbench.world.protocols import Policy
+
+class Peeking(Policy):
+    def act(self, seen):
+        return seen.values.sum(axis=1) <= seen.values.sum(axis=1).mean()
+"""
 
 
 @pytest.fixture(scope="module")
@@ -39,6 +46,7 @@ def test_it_learns_and_joins_the_study(trained):
     (method,) = (method for method in arena.methods.values() if method.name == "cem")
     assert [found.seed for found in method.runs] == [0, 1]
     assert method.scores("test").mean() > 0.6 * arena.optimum("test").mean()
+    assert method.local
     first = method.runs[0]
     assert (first.learner, first.about["title"]) == ("cem.Settings", "Cross-entropy")
     assert (first.settings["algo.population"], first.settings["env.c_w"]) == (16, 4.4)
@@ -113,6 +121,34 @@ def test_its_mistakes_are_refused(mistake, message, tmp_path):
     assert not run_folders(tmp_path)
 
 
+@pytest.mark.parametrize(
+    ("declaration", "message"),
+    [
+        ("class Settings(pb.Algorithm):\n    rate: float = 1", "Settings needs the @dataclass decorator"),
+        ("@dataclass\nclass Settings(pb.Algorithm):\n    name = 'other'", "Settings.name needs a type"),
+        ("class Settings(pb.Algorithm): ...", "Settings needs a `learner_class` method"),
+    ],
+)
+def test_settings_that_python_would_misread_are_refused(declaration, message, tmp_path, monkeypatch):
+    monkeypatch.delitem(sys.modules, "careless", raising=False)
+    (tmp_path / "careless.py").write_text(
+        f"from dataclasses import *\nimport platoonbench as pb\n{declaration}"
+    )
+    (tmp_path / "algo").mkdir()
+    (tmp_path / "algo/careless.yaml").write_text("name: careless\n_target_: careless.Settings")
+    assert message in run("--config-dir", tmp_path, "algo=careless", *QUICK, f"out={tmp_path}", status=1)
+
+
+def test_a_baseline_that_reads_other_trucks_rows_is_marked(trained, tmp_path):
+    out = shutil.copytree(trained, tmp_path / "outputs")
+    (tmp_path / "peeking.py").write_text(PEEKING)
+    (tmp_path / "baseline").mkdir()
+    (tmp_path / "baseline/peeking.yaml").write_text("name: peeking\n_target_: peeking.Peeking")
+    run("--config-dir", tmp_path, "task=evaluate", "baseline=peeking", *QUICK, f"out={out}")
+    (arena,) = collect(folders_under(out)).arenas
+    assert arena.methods["peeking"].local is False
+
+
 def test_a_method_trained_elsewhere_is_one_method_with_seeds(trained, tmp_path):
     out = shutil.copytree(trained, tmp_path / "outputs")
     (tmp_path / "outside.py").write_text(TRAINED_ELSEWHERE)
@@ -134,4 +170,4 @@ def test_a_method_trained_elsewhere_is_one_method_with_seeds(trained, tmp_path):
     assert idle < patient
     assert returns_with("5", "0") == [patient, idle]
     (tmp_path / "seed-0.txt").write_text("on purpose")
-    assert "baseline=outside" in run(*command, status=1).splitlines()[-1]
+    assert "Error: MethodError: baseline=outside" in run(*command, status=1)

@@ -7,11 +7,15 @@ from typing import Any
 
 from platoonbench.errors import InputError, require
 
-BUILT_IN = "platoonbench.algorithms."
+OUR_LEARNERS = "platoonbench.algorithms."
 
 
 def path_of(kind: Any) -> str:
     return f"{kind.__module__}.{kind.__qualname__}"
+
+
+def is_ours(path: str) -> bool:
+    return path.startswith("platoonbench.")
 
 
 def imported(key: str, path: str) -> Any:
@@ -29,7 +33,7 @@ def require_trusted(path: str, source: object, trusted: Collection[str]) -> None
     package, (module, _, name) = path.partition(".")[0], path.rpartition(".")
     loaded = module in sys.modules and name in vars(sys.modules[module])
     require(
-        path.startswith(BUILT_IN) or loaded or package in trusted,
+        path.startswith(OUR_LEARNERS) or loaded or package in trusted,
         f"{source} needs the code {path}, and a file alone may not run code. If you trust that code, "
         f"add the --config-dir that holds it; in Python, import {module} first.",
     )

@@ -64,7 +64,7 @@ class TrainedPolicy(Policy):
         """From the contents of the file at `path`. Its class may come from the `trusted` packages."""
         require_trusted(about["class"], path, trusted)
         policy_class = imported("Its policy_class", about["class"])
-        require(Policy in getattr(policy_class, "__mro__", ()), f"{path} names {about['class']}, which is no Policy.")
+        require(_is_policy(policy_class), f"{path} names {about['class']}, which is no Policy.")
         return cls(policy_class, weights, **{name: about[name] for name in STORED})
 
     def save(self, path: str | Path) -> None:
@@ -74,6 +74,7 @@ class TrainedPolicy(Policy):
         """What its file holds beside the weights."""
         name = path_of(self.policy_class)
         require("<" not in name, f"{name} could not be loaded again. Define it at the top level of its module.")
+        require(_is_policy(self.policy_class), f"The policy_class, {name}, must be a subclass of Policy.")
         try:
             json.dumps(self.options)
         except TypeError as error:
@@ -81,8 +82,8 @@ class TrainedPolicy(Policy):
         return {"class": name} | {key: getattr(self, key) for key in STORED}
 
     def fits(self, network: Network) -> bool:
-        """Whether what it learned holds on this network. Counts of trucks say nothing of the roads; messages do."""
-        return self.observation == "messages" or self.network == roads_digest(network)
+        """Whether what it learned holds on this network. Counts of trucks say nothing of the roads; boards do."""
+        return self.observation in ("messages", "boards") or self.network == roads_digest(network)
 
     def check_rules(self, rules: Rules) -> None:
         if "ways" in self.rules:
@@ -120,6 +121,10 @@ class TrainedPolicy(Policy):
             return seen
         values, legal = seen.values[:, : self._narrowed_to], seen.legal[:, : len(ACTIONS)]
         return seen._replace(values=values.copy(), legal=legal.copy())
+
+
+def _is_policy(kind: Any) -> bool:
+    return Policy in getattr(kind, "__mro__", ())
 
 
 def _moves(rules: Rules) -> str:

@@ -2,6 +2,7 @@
 
 import json
 import math
+import sys
 from collections.abc import Iterator
 
 import numpy as np
@@ -9,7 +10,7 @@ import numpy as np
 from platoonbench.envs.environment import Environment
 from platoonbench.errors import require, require_between
 from platoonbench.learning.learner import UPDATE_STREAM, State, part_of, prefixed
-from platoonbench.learning.seeding import seeded
+from platoonbench.learning.repeatable import repeatable
 from platoonbench.learning.settings import Algorithm, Loop
 from platoonbench.world.playing import play
 
@@ -29,8 +30,12 @@ class Training:
         )
         self.environment, self.algo, self.train, self.seed = environment, algo, train, seed
         learner_class = algo.learner_class()
-        with seeded(seed):
+        had_torch = "torch" in sys.modules
+        with repeatable(seed):
             self.learner = learner_class(environment, algo, train, seed, device)
+        if "torch" in sys.modules and not had_torch:  # it was imported too late to be seeded
+            with repeatable(seed):
+                self.learner = learner_class(environment, algo, train, seed, device)
         self.update = 0
         self.curve: list[dict[str, float]] = []
         self.best, self.best_return, self.best_update = self._weights(), -math.inf, 0
@@ -59,7 +64,7 @@ class Training:
 
     def _learn(self) -> dict[str, float]:
         stream = np.random.SeedSequence((self.seed, UPDATE_STREAM, self.update))
-        with seeded(int(stream.generate_state(1)[0])):
+        with repeatable(int(stream.generate_state(1)[0])):
             measured = self.learner.learn(self.update, np.random.default_rng(stream)) or {}
         for column in OWN_COLUMNS:
             require(column not in measured, f"`learn` may not return `{column}`: the curve has such a column.")
@@ -74,7 +79,7 @@ class Training:
         return weights
 
     def _mean_return(self, weights: State, split: str) -> float:
-        with seeded(self.seed):
+        with repeatable(self.seed):
             schedules = play(self.learner.policy(weights), self.environment.scenarios(split), self.environment.settings)
         return float(np.mean([schedule.total_return for schedule in schedules]))
 

@@ -11,8 +11,8 @@ from filelock import FileLock
 
 from platoonbench.app import machine
 from platoonbench.app.config import Config, as_yaml
+from platoonbench.app.config.learners import as_plain
 from platoonbench.app.failures import message_of
-from platoonbench.app.learners import as_plain
 from platoonbench.errors import require
 from platoonbench.files import UNFINISHED, DamagedFileError, digest, read_json, write_json, write_whole
 from platoonbench.readers.inputs import input_files

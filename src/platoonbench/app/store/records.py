@@ -8,7 +8,7 @@ import numpy as np
 
 from platoonbench.app import machine
 from platoonbench.app.config import Config, Job
-from platoonbench.app.learners import settings_of
+from platoonbench.app.config.learners import settings_of
 from platoonbench.app.store import source
 from platoonbench.app.store.arenas import METHOD_RULES, arena_of, env_settings, environment_of, set_checksum
 from platoonbench.app.store.folders import Folder

@@ -18,14 +18,18 @@ from platoonbench.app.store.arenas import environment_of
 from platoonbench.app.store.folders import SCORES, SUMMARY, Folder, summary_of
 from platoonbench.app.store.records import baseline_folder
 from platoonbench.errors import InputError
+from platoonbench.evaluation.locality import is_local
 from platoonbench.evaluation.scores import DECIMALS, decisions, score_rows, share_of_optimum, waiting_habits
 from platoonbench.files import DamagedFileError, read_json, write_json
-from platoonbench.learning.seeding import seeded
+from platoonbench.learning.plugins import is_ours, path_of
+from platoonbench.learning.repeatable import repeatable
 from platoonbench.learning.settings import DESCRIPTIONS
+from platoonbench.learning.trained import TrainedPolicy
 from platoonbench.world.playing import play
-from platoonbench.world.protocols import Method
+from platoonbench.world.protocols import Dispatcher, Method, Planner
 
 TRUCKS_IN_A_PART = 2000
+LOCALITY_DAYS = 2
 SLOW_PART = 10  # seconds, after which users deserve a word
 Part = dict[str, Any]  # the scores of some days of one set, as JSON
 
@@ -61,16 +65,19 @@ def build_baseline(baseline: dict[str, Any]) -> Method:
     return method
 
 
-def score_policy(name: str, policy: Method, config: Config) -> Scores:
+def score_policy(name: str, policy: TrainedPolicy, config: Config) -> Scores:
     with naming(f"Scoring {name}"):
-        return Scores.joined(name, [_score_part(policy, config, split) for split in config.scored_splits])
+        scores = Scores.joined(name, [_score_part(policy, config, split) for split in config.scored_splits])
+        scores.measured |= _locality(policy, policy.policy_class, config)
+    return scores
 
 
 def scored_baselines(job: Job) -> list[Folder]:
     """The chosen baseline, and those that stand beside every method."""
     chosen = job.config.baseline
-    others = [preset(f"baseline={name}")["baseline"] for name in job.config.references if name != chosen["name"]]
-    return [_scored_baseline(job, baseline) for baseline in (chosen, *others)]
+    references = [preset(f"baseline={option}")["baseline"] for option in job.config.references]
+    others = {baseline["name"]: baseline for baseline in references if baseline["name"] != chosen["name"]}
+    return [_scored_baseline(job, baseline) for baseline in (chosen, *others.values())]
 
 
 def write_scores(folder: Folder, scores: Scores, baselines: list[Folder], summary: dict[str, Any]) -> None:
@@ -123,10 +130,19 @@ def _means(rows: pd.DataFrame) -> dict[str, Any]:
     }
 
 
+def _locality(method: Method, kind: Any, config: Config) -> dict[str, bool | None]:
+    """Whether a user's policy keeps to what each truck may see. Our own are held to that by the tests."""
+    if is_ours(path_of(kind)) or isinstance(method, Planner | Dispatcher):
+        return {}
+    days = [environment_of(config).scenario("validation", number) for number in range(LOCALITY_DAYS)]
+    with repeatable(0):
+        return {"local": is_local(method, days, config.env)}
+
+
 def _score_part(method: Method, config: Config, split: str, first: int = 0, count: int | None = None) -> Part:
     scenarios = environment_of(config).scenarios(split)[first:][:count]
     started = time.process_time()
-    with seeded(first):
+    with repeatable(first):
         schedules = play(method, scenarios, config.env)
     return {
         "split": split,
@@ -148,7 +164,7 @@ def _scored_baseline(job: Job, baseline: dict[str, Any]) -> Folder:
     if is_finished():
         folder.announce(config)
         return folder
-    with naming(f"baseline={name}"), seeded(0):
+    with naming(f"baseline={name}"), repeatable(0):
         method = build_baseline(baseline)
     size = max(1, TRUCKS_IN_A_PART // config.env.trucks)
     places = [(split, first) for split in config.scored_splits for first in range(0, config.env.count(split), size)]
@@ -173,5 +189,7 @@ def _scored_baseline(job: Job, baseline: dict[str, Any]) -> Folder:
     with folder.claimed():
         if not is_finished():
             scores = Scores.joined(name, [part(*place, wait=True) for place in places])
+            with naming(f"baseline={name}"):
+                scores.measured |= _locality(method, type(method), config)
             folder.finish({"measured": scores.measured, "inputs": inputs}, scores.rows.to_csv(index=False))
     return folder

@@ -54,8 +54,8 @@ def _timetable(config: Config) -> Timetable:
         days = own_days(config)
     else:
         names = [str(truck) for truck in range(config.env.trucks)]
-        tests = environment_of(config).scenarios("test")
-        days = [Timetable(str(number), names, day) for number, day in enumerate(tests)]
+        scenarios = environment_of(config).scenarios(config.split)
+        days = [Timetable(str(number), names, day) for number, day in enumerate(scenarios)]
     found = [day for day in days if config.scenario in (None, day.name)]
     require(found, f"There is no scenario {config.scenario}: they run from {days[0].name} to {days[-1].name}.")
     return found[0]

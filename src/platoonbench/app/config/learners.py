@@ -1,9 +1,10 @@
 """The `algo` and `train` parts of a config. Their keys are not fixed: the chosen learner's dataclasses declare them."""
 
 import difflib
+import inspect
 import json
 from collections.abc import Mapping
-from dataclasses import asdict, fields, is_dataclass
+from dataclasses import asdict, fields
 from typing import Any
 
 from omegaconf import OmegaConf
@@ -62,10 +63,17 @@ def _kinds(algo: dict[str, Any]) -> dict[str, Any]:
         isinstance(kind, type) and issubclass(kind, Algorithm),
         f"algo._target_={algo['_target_']} must name a learner's settings: a subclass of platoonbench.Algorithm.",
     )
-    for part in (kind, kind.train_settings):
-        declared = "__dataclass_fields__" in vars(part) or not vars(part).get("__annotations__")
-        require(is_dataclass(part) and declared, f"{part.__name__} needs the @dataclass decorator.")
+    _check_declaration(kind)
+    _check_declaration(kind.train_settings)
     return {"algo": kind, "train": kind.train_settings}
+
+
+def _check_declaration(kind: type[Algorithm | Loop]) -> None:
+    """Without the decorator or a type, Python would ignore a default without a word."""
+    own, annotated = vars(kind), inspect.get_annotations(kind)
+    require("__dataclass_fields__" in own or not annotated, f"{kind.__name__} needs the @dataclass decorator.")
+    for key in fields(kind):
+        require(key.name in annotated or key.name not in own, f"{kind.__name__}.{key.name} needs a type annotation.")
 
 
 def _chosen_presets(presets: dict[str, Any], choices: Mapping[str, Any]) -> list[dict[str, Any]]:

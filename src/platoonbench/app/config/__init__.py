@@ -1,0 +1,18 @@
+"""The typed config, and how Hydra's composed one becomes a job. Nothing here imports a heavy library."""
+
+from platoonbench.app.config.checks import config_from, job_from
+from platoonbench.app.config.presets import preset, register_schema
+from platoonbench.app.config.schema import GROUPS, PLAIN_WORLD, Config, Job, WandbSettings, as_yaml
+
+__all__ = [
+    "GROUPS",
+    "PLAIN_WORLD",
+    "Config",
+    "Job",
+    "WandbSettings",
+    "as_yaml",
+    "config_from",
+    "job_from",
+    "preset",
+    "register_schema",
+]
