@@ -21,6 +21,7 @@ TRAIN = PAPER | {
     "optimiser": "rmsprop",
     "learning_rate": 5e-4,
     "mixer_rate": 1.0,
+    "warm_up": 0,
     "cosine_decay": False,
     "gradient_norm": 10.0,
     "agent_start": "uniform",

@@ -34,7 +34,9 @@ train:
   optimiser: adam
   learning_rate: 0.003
   mixer_rate: 0.01
+  warm_up: 500 # the first policies may wait for hours, at c_bound a minute
   cosine_decay: true
+  square_decay: 0.95
   gradient_norm: 1.0
   agent_start: long_memory
   start_as_sum: true

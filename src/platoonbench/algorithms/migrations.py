@@ -15,6 +15,8 @@ NEW_ALGO_KEYS: dict[str, Any] = {}
 NEW_TRAIN_KEYS: dict[str, Any] = {
     "agent_start": "uniform",
     "state_gain": 1.0,
+    "warm_up": 0,
+    "square_decay": 0.999,
 }
 Q_POLICY = "platoonbench.algorithms.q.policy.QPolicy"
 LOOKAHEAD_POLICY = "platoonbench.algorithms.lookahead.policy.LookaheadPolicy"

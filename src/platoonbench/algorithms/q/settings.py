@@ -43,7 +43,9 @@ class TrainSettings(Loop):
     optimiser: str = "adam"  # or `rmsprop`
     learning_rate: float = 2e-3
     mixer_rate: float = 0.1  # the mixer's learning rate, as a share of the agents'
+    warm_up: int = 0  # updates over which the learning rate rises from 0
     cosine_decay: bool = True
+    square_decay: float = 0.999  # Adam's beta 2: the lower, the sooner it forgets a huge gradient
     gradient_norm: float = 10.0
     hyper_width: int = 32  # of the hypernetworks' hidden layer; with 0 they have one layer
     start_as_sum: bool = True  # start the mixer near the plain sum, or at random
@@ -59,6 +61,8 @@ class TrainSettings(Loop):
         for key in ("gamma", "td_lambda", "action_gap", "solo_share", "epsilon_start", "epsilon_end"):
             require_between(f"train.{key}", getattr(self, key), 0, 1)
         require(self.buffer >= self.batch, f"train.buffer must hold at least train.batch={self.batch} episodes.")
+        require_between("train.warm_up", self.warm_up, 0)
+        require_between("train.square_decay", self.square_decay, 0, 0.99999)
         require_between("train.hyper_width", self.hyper_width, 0, 4096)
         require_one_of("train.rows", self.rows, "choices", "minutes")
         require_one_of("train.pay", self.pay, "route", "departure", "minute")
@@ -105,6 +109,8 @@ class AlgoSettings(Algorithm):
 
     def unused(self, train: TrainSettings) -> list[str]:
         keys = [] if train.explore == "queue" else ["train.solo_share"]
+        if train.optimiser != "adam":
+            keys += ["train.square_decay"]
         if self.mixer in (None, SUM_MIXER):
             keys += [
                 "algo.mixer_width",

@@ -35,7 +35,9 @@ class QUpdate:
         self.target = copy.deepcopy(self.online).requires_grad_(False)
         groups = [{"params": list(part.parameters())} for part in (agent, mixer) if part]
         self.optimiser = (
-            torch.optim.Adam(groups, fused=True) if train.optimiser == "adam" else torch.optim.RMSprop(groups, eps=1e-5)
+            torch.optim.Adam(groups, betas=(0.9, train.square_decay), fused=True)
+            if train.optimiser == "adam"
+            else torch.optim.RMSprop(groups, eps=1e-5)
         )
 
     def batch(self, episodes: Sequence[Episode]) -> Batch:
