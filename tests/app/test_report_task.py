@@ -1,3 +1,4 @@
+import re
 from dataclasses import replace
 from unittest import mock
 
@@ -110,3 +111,32 @@ def test_a_report_is_rebuilt_from_its_own_scores_and_new_runs(tmp_path):
         )
         table = pd.read_csv("results/small/comparison.csv", index_col="method")
         assert table["share"].to_dict() == {"vdn": 0.7, "nash": 0.9, "optimum": 1}
+
+
+def test_a_validation_report_ranks_and_holds_nothing_of_the_test_set(tmp_path):
+    tuning = studies.place(split="validation")
+    runs = [studies.run("vdn", 70 + rate, 0, {"train.learning_rate": rate}, tuning) for rate in (1, 2)]
+    stored = saved(tmp_path / "stored", studies.run("optimum", 100, arena=tuning), *runs, studies.run("nash", 90))
+    printed = run("task=report", f"scores={stored}", "split=validation", *TABLES)
+    folder = tmp_path / "outputs/report/validation"
+    assert methods("small", folder) == ["optimum", "vdn (learning_rate=2)", "vdn (learning_rate=1)"]
+    assert {split for one in Study.load(folder / "scores").runs for split in one.scores["split"]} == {
+        "train",
+        "validation",
+    }
+    texts = [printed.replace(str(tmp_path), ""), *(path.read_text() for path in folder.rglob("*.md"))]
+    assert not [text for text in texts if "Nash" in text or re.search(r"\b[Tt]est (days|set)", text)]
+    assert "Add split=validation" in run("task=report", f"scores={folder / 'scores'}", *TABLES, status=1)
+
+
+def test_publishing_takes_the_lowest_seed_and_keeps_other_policies(tmp_path):
+    small = ("env=toy", "algo=lookahead", *TABLES)
+    folders = []
+    for seed in (2, 1):
+        run(*small, "train=smoke", f"seed={seed}")
+        folders.extend(tmp_path.glob(f"outputs/runs/*/*/seed-{seed}"))
+    run("task=report", "publish=true", *small, "train=smoke")
+    published = tmp_path / "outputs/report/policies/lookahead.safetensors"
+    assert published.read_bytes() == (folders[1] / "policy.safetensors").read_bytes()
+    run("task=report", "publish=true", "leave_out=lookahead", *small, "train=smoke")
+    assert published.exists()

@@ -13,7 +13,7 @@ from typing import Any, TypeVar
 import numpy as np
 
 from platoonbench.evaluation.arena import Arena, Method
-from platoonbench.evaluation.names import CHOICES, answers_to, place_of
+from platoonbench.evaluation.names import CHOICES, answers_to, in_words, place_of
 from platoonbench.evaluation.runs import Run, from_format_1
 from platoonbench.files import DamagedFileError, read_json, write_json, write_whole
 
@@ -134,7 +134,7 @@ def _configs_of(runs: list[Run]) -> Configs:
     """One arena's runs in the order of the tables, less any config that only repeats another."""
 
     def rank(run: Run) -> tuple[Any, ...]:
-        preset_first = len(run.other_changes) > 0, run.label, "source" in run.about
+        preset_first = in_words("", run.other_changes) != "", run.label, "source" in run.about
         return run.seed is None, place_of(run.name), run.name, *preset_first, run.identity, run.seed or 0
 
     found: Configs = {}

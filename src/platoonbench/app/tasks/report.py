@@ -23,6 +23,7 @@ from platoonbench.app.store.tracking import log_files, say_how_to_sync
 from platoonbench.errors import require
 from platoonbench.evaluation.arena import GROUP_DEFAULTS, Arena, Method
 from platoonbench.evaluation.comparison.differences import chosen_differences
+from platoonbench.evaluation.names import in_words
 from platoonbench.evaluation.study import Study
 from platoonbench.files import DamagedFileError, digest, read_json, write_json, write_whole
 from platoonbench.reporting.tables import readable
@@ -166,7 +167,8 @@ def _publish_policies(job: Job, study: Study) -> None:
             continue
         for method in arena.methods.values():
             first = method.runs[0]
-            if (first.identity, first.seed) in folders and not first.changes and "source" not in first.about:
+            unchanged = not in_words("", first.changes) and "source" not in first.about
+            if unchanged and (first.identity, first.seed) in folders:
                 stem = "-".join((method.name, *arena.changes.values()))
                 require(stem not in chosen, f"Two configs could be published as {stem}. Name one in leave_out=.")
                 chosen[stem] = folders[first.identity, first.seed]
