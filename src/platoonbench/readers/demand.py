@@ -76,7 +76,8 @@ def read_demand(path: Path, network: Network) -> Demand:
     if not apart.all():
         notify(f"{path}: {flows[rows][~apart].sum() / flows.sum():.1%} of its trips stay at one hub, and are left out.")
     pairs, numbers = np.unique((origins * len(network.hubs) + destinations)[apart], return_inverse=True)
-    return ListedDemand(network, *np.divmod(pairs, len(network.hubs)), np.bincount(numbers, flows[rows][apart]))
+    weights = np.bincount(numbers, flows[rows][apart]).astype(float)
+    return ListedDemand(network, pairs // len(network.hubs), pairs % len(network.hubs), weights)
 
 
 def _entries(sheet: Sheet) -> tuple[Column, Column, Floats, bool]:

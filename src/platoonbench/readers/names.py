@@ -8,6 +8,8 @@ from platoonbench.errors import InputError, require
 from platoonbench.readers.tables.column import Column
 from platoonbench.readers.tables.text import folded
 
+WHOLE_NUMBER = re.compile(r"^(\d+)[.,]0{1,2}$")
+
 
 class HubNames:
     """Finds a hub by its id or, failing that, by its id or any of its names in another case."""
@@ -38,7 +40,7 @@ class HubNames:
 
 def plain_id(text: str) -> str:
     """Spreadsheets and pandas turn the id 7 into 7.0."""
-    return re.sub(r"^(\d+)[.,]0$", r"\1", text)
+    return text[:-2] if text.endswith((".0", ",0")) and text[:-2].isdecimal() else text
 
 
 def refuse_near_namesakes(places: Mapping[str, str]) -> None:
@@ -50,4 +52,4 @@ def refuse_near_namesakes(places: Mapping[str, str]) -> None:
 
 
 def _plain(text: str) -> str:
-    return re.sub(r"^(\d+)[.,]0{1,2}$", r"\1", folded(text))
+    return WHOLE_NUMBER.sub(r"\1", folded(text))

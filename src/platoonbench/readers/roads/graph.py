@@ -36,5 +36,11 @@ class Graph:
         return {node: self.nodes[hub] for node, hub in zip(self.nodes, found[2].tolist(), strict=True) if hub >= 0}
 
 
+def search(matrix: Any, start: int, limit: float = np.inf) -> tuple[Floats, Ints]:
+    """By node, the cost of the quickest way from `start`, and the node before it on that way."""
+    costs, before = csgraph.dijkstra(matrix, indices=[start], return_predecessors=True, limit=limit)
+    return costs[0], before[0]
+
+
 def cost_matrix(tails: Ints, heads: Ints, costs: Floats, size: int) -> Any:
     return sparse.csr_array((costs, (tails.astype(np.int32), heads.astype(np.int32))), shape=(size, size))

@@ -5,9 +5,8 @@ from itertools import pairwise
 from typing import Any
 
 import numpy as np
-from scipy.sparse import csgraph
 
-from platoonbench.readers.roads.graph import Graph, cost_matrix
+from platoonbench.readers.roads.graph import Graph, cost_matrix, search
 from platoonbench.readers.roads.links import Link, quickest_links
 
 
@@ -18,7 +17,7 @@ def join_links(graph: Graph, hubs: Collection[str], zones: Collection[str]) -> l
     size, numbers = len(graph.nodes), np.flatnonzero(graph.among(hubs))
     layers = _layers(graph, hubs, zones)
     for start in numbers.tolist():
-        costs, before = csgraph.dijkstra(layers, indices=2 * size + start, return_predecessors=True)
+        costs, before = search(layers, 2 * size + start)
         for end in numbers[(costs[numbers] < costs[size + numbers]) & (numbers != start)].tolist():
             way = [end]
             while way[-1] < size:

@@ -43,7 +43,8 @@ ROADS = Layout(
     labels=("from", "to", "weight", "dir_flag"),
     unread=(
         Unread(
-            "directions?|dir|ways?|oneway|both|reverse|reversible|back|backwards?|forwards?|return|ab|ba",
+            "directions?|dir|ways?|oneway|uni|unidir|einbahn[a-z]*|sens|"
+            "both|reverse|reversible|back|backwards?|forwards?|return|ab|ba",
             "a direction",
             "Give each direction a row of its own, or a column oneway with yes or no.",
         ),
@@ -55,13 +56,13 @@ ROADS = Layout(
             if_varied=True,
         ),
         Unread(
-            "[a-z]*time|^t$|eta|duration|delay|penalty|congestion|seconds|minutes|hours|days|factor|multiplier|"
-            "[a-z]*zeit|temps|durée|tiempo|时间",
+            "[a-z]*time|^t$|eta|dur|duration|transit|delay|penalty|congestion|seconds|minutes|hours|days|factor|"
+            "multiplier|[a-z]*zeit|temps|durée|tiempo|时间",
             "a travel time",
             "Give the whole time in one column, minutes.",
         ),
         Unread(
-            "[a-z]*speed|^v$|^limit$|kph|mph|mps|vitesse|velocidad|速",
+            "[a-z]*speed|spd|tempo|^v$|^limit$|kph|mph|mps|vitesse|velocidad|速",
             "a speed",
             "Name it speed_kph or speed_mph to have it read.",
         ),

@@ -89,12 +89,14 @@ class Measures:
         return column.measures(kind, self.unit(kind, column), advice)
 
     def _place_weight(self, weight: Column) -> None:
-        """A bare weight is a time or a length only where there is no other, and as its unit says."""
+        """A weight is what its unit says. Without one it counts only where there is no time or length."""
+        if weight.heading.unit:
+            self.columns[weight.heading.unit.kind].append(weight)
+            return
         if self.columns["time"] or self.columns["length"]:
             self.table.set_aside(weight)
             return
         kinds = [kind for kind in ("time", "length") if getattr(self.settings, f"{kind}_unit")]
-        kinds = [weight.heading.unit.kind] if weight.heading.unit else kinds
         if len(kinds) != 1:
             raise InputError(
                 f"{self.table.path} does not state its units. Set env.time_unit ({', '.join(FACTORS['time'])}) if it "

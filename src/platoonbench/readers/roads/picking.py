@@ -9,7 +9,7 @@ from scipy.sparse import csgraph
 
 from platoonbench.arrays import Floats, Ints
 from platoonbench.errors import require
-from platoonbench.readers.roads.graph import Graph
+from platoonbench.readers.roads.graph import Graph, search
 
 SAMPLE = 64  # origins whose routes are counted
 PULL = 0.15  # a junction with 100 times the routes is worth as much as one twice as far from the other hubs
@@ -35,7 +35,7 @@ def pick_hubs(graph: Graph, count: int, zones: Collection[str]) -> set[str]:
     worth = _routes_through(roads) ** PULL * np.where(neighbours > 2, 1, 0.5)
     picked, distance = [int(worth.argmax())], np.full(len(nodes), np.inf)
     while len(picked) < count:
-        there, back = (csgraph.dijkstra(way, indices=picked[-1], limit=distance.max()) for way in (roads, backwards))
+        there, back = (search(way, picked[-1], distance.max())[0] for way in (roads, backwards))
         distance = np.minimum(distance, there + back)
         picked.append(int((distance * worth).argmax()))
     return {graph.nodes[node] for node in nodes[picked]}
@@ -46,7 +46,7 @@ def _routes_through(roads: Any) -> Floats:
     size = roads.shape[0]
     passing = np.ones(size)
     for origin in range(0, size, math.ceil(size / SAMPLE)):
-        costs, before = csgraph.dijkstra(roads, indices=origin, return_predecessors=True)
+        costs, before = search(roads, origin)
         beyond = _nodes_beyond(before, np.argsort(-costs, kind="stable")[:-1])
         beyond[origin] = 0
         passing += beyond

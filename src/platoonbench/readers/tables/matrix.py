@@ -2,7 +2,7 @@
 
 import re
 from dataclasses import dataclass
-from itertools import islice, pairwise
+from itertools import islice
 
 from platoonbench.errors import require
 from platoonbench.readers.tables.column import Column
@@ -30,17 +30,25 @@ class Matrix:
 def find_matrix(sheet: Sheet, square: bool) -> Matrix | None:
     """A `square` one has the same names along both sides. Any other is known by its corner and its numbers."""
     for delimiter in DELIMITERS:
-        top = list(islice(sheet.lines(delimiter), HEADER_WITHIN))
-        for place, ((_, header), (_, first)) in enumerate(pairwise(top)):
-            if len(first) == len(header) + 1 and first[-1]:  # R leaves the corner out
-                header = ["", *header]
-            while not header[-1]:
-                header = header[:-1]
-            if len(header) > 2 and all(header[1:]) and _may_begin(header, first, square):
-                body = list(islice(sheet.lines(delimiter), place + 1, None))
-                if not square or _names([cells[0] for _, cells in body]) == _names(header[1:]):
-                    return _matrix(sheet, delimiter, header, body)
+        lines = sheet.lines(delimiter)
+        # Only the first wide row can be its header: further down, three rows of a list may look like a matrix.
+        header = next((cells for _, cells in islice(lines, HEADER_WITHIN) if _is_wide(cells)), [])
+        first = next(lines, None)
+        if not (header and first):
+            continue
+        if len(first[1]) == len(header) + 1 and first[1][-1]:  # R leaves the corner out
+            header = ["", *header]
+        while not header[-1]:
+            header.pop()
+        if all(header[1:]) and _may_begin(header, first[1], square):
+            body = [first, *islice(lines, len(header) + 1 if square else None)]
+            if not square or _names([cells[0] for _, cells in body]) == _names(header[1:]):
+                return _matrix(sheet, delimiter, header, [*body, *lines])
     return None
+
+
+def _is_wide(cells: list[str]) -> bool:
+    return sum(map(bool, cells[1:])) > 1
 
 
 def _may_begin(header: list[str], first: list[str], square: bool) -> bool:

@@ -59,7 +59,7 @@ TRIPS = Layout(
         ),
         Unread(
             "[a-z]*wait[a-z]*|slack|flex[a-z]*|tolerance|buffer|margin|leeway|grace|hold|idle|dwell|layover|"
-            "patience|detour|urgent|platoon[a-z]*|等待",
+            "^max$|^limit$|warte[a-z]*|patience|detour|urgent|platoon[a-z]*|等待",
             "how a truck may wait",
             "The most minutes that it may wait go in max_wait.",
         ),
@@ -83,8 +83,8 @@ TRIPS = Layout(
 )
 # These matter only in some files.
 CALENDAR = Unread(
-    "(?!up|vali|candi)[a-z]*date|(?!holi)[a-z]*day|week|wk|month|year|period|night|mon|tue|wed|thu|fri|"
-    "giorno|dag|日|天|周|月|年",
+    "(?!up|vali|candi)[a-z]*date|(?!holi)[a-z]*day|week[a-z]*|wk|month|(?<!model )year|period|night|"
+    "mon|tue|wed|thu|fri|^d$|dy|doy|dom|julian|giorno|dag|日|天|周|月|年",
     "the day of each trip",
     "Give it in one column, date or day.",
 )
