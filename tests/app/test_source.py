@@ -70,6 +70,30 @@ def test_code_that_a_config_names_at_any_depth_counts(folder):
     assert edits_noticed(folder, lambda: source.named_files(config)) == {"pack/__init__.py", "pack/shared.py"}
 
 
+@pytest.mark.parametrize(
+    ("line", "counts"),
+    [
+        ("numpy.load('data/w.npy')", True),
+        ("json.loads((Path(__file__).parent / 'data' / 'w.npy').read_text())", True),
+        ("HOME = Path(__file__).parent / 'data'\n    FILE = HOME / 'w.npy'\n    torch.load(FILE)", True),
+        ("def make(path='data/w.npy'):\n        open(path, 'rb')", True),
+        ("self.file = os.path.join(HERE, 'data', 'w.npy')\n    pandas.read_csv(self.file)", True),
+        ("open('data/w.npy', 'a')", False),
+        ("Path('data/w.npy').open(mode='wb')", False),
+        ("numpy.save('data/w.npy', 1)", False),
+    ],
+)
+def test_a_file_that_a_plug_in_reads_counts_but_not_one_that_it_writes(folder, line, counts):
+    (folder / "data").mkdir()
+    (folder / "lazy.py").write_text(f"def work():\n    {line}")
+    identities = set()
+    for content in ("1 # a", "1 # b"):
+        (folder / "data/w.npy").write_text(content)
+        source.forget()
+        identities.add(source.named_code("key", "mine.Method"))
+    assert len(identities) == 1 + counts
+
+
 def test_comments_and_layout_do_not_count(folder):
     before = source.named_code("key", "mine.Method")
     (folder / "pack/shared.py").write_text('"""Words."""\n\nX = (1)  # more words')
@@ -82,7 +106,10 @@ def test_comments_and_layout_do_not_count(folder):
     [("vdn", "q/kernels/sparse.py", "algorithms/lookahead"), ("lookahead", "lookahead/policy.py", "algorithms/q/")],
 )
 def test_a_run_depends_on_its_own_algorithm_and_no_other(algo, own, others, tmp_path):
-    with mock.patch.object(source, "_read", wraps=source._read) as read, mock.patch("platoonbench.app.tasks.run_task"):
+    with (
+        mock.patch.object(source, "read_module", wraps=source.read_module) as read,
+        mock.patch("platoonbench.app.tasks.run_task"),
+    ):
         run(*QUICK, f"algo={algo}", f"out={tmp_path}")
     files = " ".join(call.args[0].as_posix() for call in read.call_args_list)
     assert all(name in files for name in (own, "world/engine.py", "envs/environment.py", "learning/training.py"))

@@ -57,7 +57,12 @@ class Launch:
                 return False
             except RuntimeError as error:  # by name, so that no launcher is imported unless it is used
                 if type(error).__module__.startswith("submitit"):
-                    raise InputError(f"the launcher failed: {error}") from None
+                    print(f"Error: the launcher failed: {error}", file=sys.stderr)
+                    if self.on_slurm:
+                        print(
+                            f"Any other jobs go on. To end them: scancel --name={self.launcher.name}", file=sys.stderr
+                        )
+                    return False
                 if type(error).__name__ != "TerminatedWorkerError":
                     raise
                 require(not self.batch.tuned, "A worker was killed, so the tuning cannot go on.")

@@ -1,18 +1,18 @@
 """A digest of the code that decides results, so that runs of other code are never mistaken for this code's."""
 
-import ast
 import importlib.util
+import os
 import re
 import site
 import sysconfig
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
-from dataclasses import dataclass
 from functools import cache
 from importlib.machinery import ModuleSpec, PathFinder
 from pathlib import Path
 from typing import Any
 
+from platoonbench.app.store.modules import read_module
 from platoonbench.errors import InputError
 from platoonbench.files import digest, files_named
 
@@ -21,15 +21,7 @@ PACKAGE = Path(__file__).parents[2]
 OUR_METHODS = ("platoonbench.algorithms", "platoonbench.baselines")
 BYSTANDERS = ("layout.py", "memory.py")  # they draw maps and estimate memory
 LIBRARY_FOLDERS = (sysconfig.get_path("stdlib"), site.getusersitepackages(), *site.getsitepackages())
-IMPORTS_BY_NAME = re.compile(r"\b(import_module|__import__|spec_from_file_location|resolve_name|instantiate)\(")
 DOTTED_NAME = re.compile(r"[^\W\d]\w*(\.\w+)+")
-
-
-@dataclass(frozen=True)
-class Source:
-    meaning: str  # a digest of the code without its comments, docstrings and layout
-    imports: tuple[str, ...] = ()  # wherever they stand in the file; relative ones keep their dots
-    imports_by_name: bool = False  # so that what else it loads cannot be read off
 
 
 @cache
@@ -65,12 +57,12 @@ def named_files(value: Any) -> list[str]:
 
 def forget() -> None:
     """Read the code anew: for a process that outlives an edit."""
-    for remembered in (world_code, learning_code, named_code, _read, _modules_along):
+    for remembered in (world_code, learning_code, named_code, read_module, _modules_along):
         remembered.cache_clear()
 
 
 def _reached_from(name: str, own: str = "") -> list[Path]:
-    """The files that importing `name` may run. Installed libraries are left out, except the package `own`."""
+    """The files that importing `name` may run, and those that they read. Of installed packages, only `own` counts."""
     found: dict[Path, None] = {}
     waiting, seen = [name], set()
     while waiting:
@@ -81,13 +73,16 @@ def _reached_from(name: str, own: str = "") -> list[Path]:
             if not spec.has_location or (path := Path(str(spec.origin))) in found or not _counts(module, path, own):
                 continue
             found[path] = None
-            source = _read(path)
+            source = read_module(path)
             package = module if spec.submodule_search_locations is not None else module.rpartition(".")[0]
             for imported in source.imports:
                 with suppress(ImportError):  # a relative import that leads nowhere
                     waiting.append(importlib.util.resolve_name(imported, package))
-            if source.imports_by_name and not module.startswith("platoonbench."):
-                waiting += _names_beside(path.parent, f"{package}." if package else "")
+            if not module.startswith("platoonbench."):
+                if source.imports_by_name:
+                    waiting += _names_beside(path.parent, f"{package}." if package else "")
+                data = (folder / text for text in source.reads for folder in (path.parent, Path.cwd()))
+                found |= dict.fromkeys(filter(os.path.isfile, data))
     return list(found)
 
 
@@ -141,24 +136,4 @@ def _modules(folder: Path) -> list[Path]:
 
 
 def _digest(paths: Iterable[Path]) -> str:
-    return digest("".join(path.name + _read(path).meaning for path in paths).encode())
-
-
-@cache
-def _read(path: Path) -> Source:
-    content = path.read_bytes()
-    try:
-        tree = ast.parse(content)
-    except (SyntaxError, ValueError):  # a compiled extension, or a file that will fail when it is imported
-        return Source(digest(content))
-    imports = []
-    for node in ast.walk(tree):
-        if isinstance(node, ast.Module | ast.ClassDef | ast.FunctionDef) and ast.get_docstring(node) is not None:
-            del node.body[0]
-        elif isinstance(node, ast.Import):
-            imports += [alias.name for alias in node.names]
-        elif isinstance(node, ast.ImportFrom):
-            home = "." * node.level + (f"{node.module}." if node.module else "")
-            imports += [home + alias.name for alias in node.names]
-    code = ast.unparse(tree)
-    return Source(digest(code.encode()), tuple(imports), bool(IMPORTS_BY_NAME.search(code)))
+    return digest("".join(path.name + read_module(path).meaning for path in paths).encode())
