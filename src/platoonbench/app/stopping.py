@@ -88,7 +88,7 @@ def _watch(child: int, stops: set[signal.Signals]) -> int:
             continue
         if status >= 0:
             return status
-        number = signal.Signals(-status)
+        number = -status
         break
 
     _end_descendants()
@@ -98,7 +98,7 @@ def _watch(child: int, stops: set[signal.Signals]) -> int:
         message = _cancel_elsewhere() or STOPPED
     else:
         cause = ", perhaps for lack of memory" if number == signal.SIGKILL else ""
-        message = f"Error: the system ended the program with {number.name}{cause}."
+        message = f"Error: the system ended the program with {signal.Signals(number).name}{cause}."
     with suppress(OSError):  # Ctrl-C also ends whatever the output is piped to
         print(message, file=sys.stderr, flush=True)
     return 128 + number
