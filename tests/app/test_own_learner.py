@@ -131,9 +131,7 @@ def test_its_mistakes_are_refused(mistake, message, tmp_path):
 )
 def test_settings_that_python_would_misread_are_refused(declaration, message, tmp_path, monkeypatch):
     monkeypatch.delitem(sys.modules, "careless", raising=False)
-    (tmp_path / "careless.py").write_text(
-        f"from dataclasses import *\nimport platoonbench as pb\n{declaration}"
-    )
+    (tmp_path / "careless.py").write_text(f"from dataclasses import *\nimport platoonbench as pb\n{declaration}")
     (tmp_path / "algo").mkdir()
     (tmp_path / "algo/careless.yaml").write_text("name: careless\n_target_: careless.Settings")
     assert message in run("--config-dir", tmp_path, "algo=careless", *QUICK, f"out={tmp_path}", status=1)

@@ -3,11 +3,10 @@
 from dataclasses import fields
 
 import pytest
-from commands import ROOT, read, run
+from commands import ROOT, read
 
-from platoonbench import Environment, EnvSettings, load_policy
+from platoonbench import Environment, EnvSettings, load_policy, train
 from platoonbench.algorithms.migrations import migrated_config
-from platoonbench.app import machine
 from platoonbench.app.config import config_from
 from platoonbench.app.store.collect import collect
 
@@ -23,11 +22,12 @@ def test_a_stored_config_leaves_no_key_of_its_learner_to_todays_defaults(algo):
         assert {key.name for key in fields(getattr(config, part))} - {"title", "sees"} == set(migrated[part])
 
 
-def test_a_stored_run_trains_again_to_the_bit():
-    then, now = read(RUN / "summary.json")["versions"], machine.versions()
-    if any(then[name] != now[name] for name in ("processor", "torch", "numba", "numpy")):
-        pytest.skip("rounding differs with the processor and the libraries")
-    assert "Matched" in run("task=rerun", f"run={RUN}")
+def test_a_stored_run_trains_again_to_the_same_weights():
+    """But for rounding, which differs with the processor, the libraries and the order of a kernel's sums."""
+    config = config_from(migrated_config(read(RUN / "record.json")["config"]))
+    again = train(Environment(config.env), config.algo, config.train, config.seed)
+    for name, weight in load_policy(RUN).weights.items():
+        assert again.weights[name] == pytest.approx(weight, abs=1e-5)
 
 
 def test_a_stored_policy_knows_its_network_and_its_variant():

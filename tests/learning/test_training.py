@@ -1,3 +1,4 @@
+import random
 from dataclasses import replace
 
 import numpy as np
@@ -6,9 +7,14 @@ import torch
 from learners import ALGOS, PAPER, crowded, toy, trained, untrained
 from platoonbench.baselines.optimum import Optimum
 
+from platoonbench.algorithms.lookahead.policy import WEIGHTS, LookaheadPolicy
 from platoonbench.evaluation.scores import score
 from platoonbench.files import arrays_digest, read_arrays, write_arrays
+from platoonbench.learning.learner import Learner
+from platoonbench.learning.settings import Algorithm, Loop
+from platoonbench.learning.tensors import arrays_of, load_arrays
 from platoonbench.learning.trained import TrainedPolicy
+from platoonbench.learning.training import Training
 
 SHORT = {"updates": 12, "play_every": 3, "buffer": 12, "pick_every": 4, "log_every": 3, "epsilon_steps": 5}
 SHORT_PAPER = PAPER | {"updates": 12, "buffer": 10, "target_every": 5}
@@ -124,3 +130,52 @@ def test_a_gpu_computes_the_same_loss(train):
         for device in ("cpu", "cuda")
     ]
     assert first[1].curve[1]["loss"] == pytest.approx(first[0].curve[1]["loss"], rel=1e-2)
+
+
+class Careless(Learner):
+    """Draws from every global generator, and hands out an array that it goes on changing."""
+
+    policy_class = LookaheadPolicy
+
+    def set_up(self, device):
+        self.layer = torch.nn.Linear(WEIGHTS, 1, bias=False)
+        self.adam = torch.optim.Adam(self.layer.parameters(), lr=0.3)
+
+    def learn(self, update, rng):
+        self.adam.zero_grad()
+        (self.layer(torch.randn(WEIGHTS)) - np.random.rand() - random.random()).square().backward()
+        self.adam.step()
+
+    def weights(self):
+        return {"terms": self.layer.weight.detach().numpy()}
+
+    def state(self):
+        return arrays_of(layer=self.layer, adam=self.adam)
+
+    def restore(self, state):
+        load_arrays(state, layer=self.layer, adam=self.adam)
+
+
+class CarelessSettings(Algorithm):
+    def learner_class(self):
+        return Careless
+
+
+def test_a_learner_that_uses_the_global_generators_resumes_exactly_and_leaves_them_alone():
+    def new():
+        return Training(crowded(), CarelessSettings(), Loop(updates=6, pick_every=1), seed=3)
+
+    def generators():
+        return random.getstate(), np.random.get_state()[1].tolist(), torch.get_rng_state().tolist()
+
+    before, whole, stopped, resumed = generators(), new(), new(), new()
+    weights = {update: whole.learner.weights()["terms"].copy() for update in whole}
+    assert generators() == before
+    assert whole.best_update < 6
+    assert np.array_equal(whole.best["terms"], weights[whole.best_update])
+
+    next(update for update in stopped if update == 2)
+    resumed.restore(stopped.state())
+    random.random(), np.random.rand(), torch.rand(1)
+    list(resumed)
+    assert fingerprint(resumed) == fingerprint(whole)

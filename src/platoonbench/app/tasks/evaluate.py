@@ -32,7 +32,8 @@ def transferred(job: Job, env: str) -> Job:
     with_the_network = ("horizon",) if own.speeds else ("horizon", "speed")
     carried = [key for key in (*(rule.name for rule in fields(Rules)), *TRAFFIC) if key not in with_the_network]
     smoke = ["train=smoke"] if job.config.train.name == "smoke" else []
-    settings = EnvSettings(**preset(f"env={env}", *smoke)["env"] | {key: getattr(own, key) for key in carried})
+    elsewhere = preset(f"env={env}", f"traffic={job.choices['traffic']}", *smoke)["env"]
+    settings = EnvSettings(**elsewhere | {key: getattr(own, key) for key in carried})
     changes = {
         key: value
         for key, value in job.changes.items()

@@ -4,6 +4,8 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
+import numpy as np
+
 from platoonbench.algorithms.migrations import migrated_config
 from platoonbench.app import machine
 from platoonbench.app.config import Config, Job, config_from
@@ -13,6 +15,7 @@ from platoonbench.app.store.scoring import read_scores, score_policy
 from platoonbench.app.tasks.train import new_training
 from platoonbench.errors import InputError
 from platoonbench.files import arrays_digest, read_json
+from platoonbench.learning.learner import State
 from platoonbench.learning.plugins import require_trusted
 from platoonbench.learning.trained import TrainedPolicy
 from platoonbench.world.settings import EnvSettings
@@ -33,14 +36,14 @@ def run(job: Job) -> None:
     policy = TrainedPolicy.of(training)
     scores = score_policy(record["name"], policy, config).rows
 
-    stored = read_scores(path)
-    same = {
-        "weights": arrays_digest(policy.weights) == arrays_digest(job.load_policy(path).weights),
-        "scores": scores["return"].tolist() == stored[stored["method"] == record["name"]]["return"].tolist(),
-    }
-    if differing := " and ".join(name for name, equal in same.items() if not equal):
-        causes = _causes(replace(job, config=config, changes={}), record, summary)
-        raise InputError(f"The {differing} of {path} did not match: {'; '.join(causes) or 'no cause is known'}.")
+    stored, weights = read_scores(path), job.load_policy(path).weights
+    same_scores = scores["return"].tolist() == stored[stored["method"] == record["name"]]["return"].tolist()
+    if not same_scores or arrays_digest(policy.weights) != arrays_digest(weights):
+        causes = "; ".join(_causes(replace(job, config=config, changes={}), record, summary)) or "no cause is known"
+        raise InputError(
+            f"The rerun of {path} did not match: {causes}. Its scores {'are the same' if same_scores else 'differ'}, "
+            f"and its weights are up to {_largest_gap(policy.weights, weights):.2g} apart."
+        )
     print(f"Matched: the weights and scores of {path} came out the same, to the bit.")
 
 
@@ -54,6 +57,13 @@ def _stored_config(job: Job, path: Path, record: dict[str, Any]) -> Config:
     for code in config.algo.named_code().values():
         require_trusted(code, path, job.trusted)
     return config
+
+
+def _largest_gap(ours: State, theirs: State) -> float:
+    """Tells rounding from another run. It is infinite between networks of other shapes."""
+    if {name: ours[name].shape for name in ours} != {name: theirs[name].shape for name in theirs}:
+        return np.inf
+    return max(float(np.abs(ours[name].astype(float) - theirs[name]).max(initial=0)) for name in ours)
 
 
 def _causes(again: Job, record: dict[str, Any], summary: dict[str, Any]) -> list[str]:
