@@ -46,7 +46,7 @@ def test_the_python_in_the_docs_runs(tmp_path, monkeypatch, capsys):
     monkeypatch.chdir(tmp_path)
     for block in re.findall(r"```python\n(.*?)```", (ROOT / "docs/extending.md").read_text("utf-8"), re.DOTALL):
         exec(block, {})
-    share, _ = map(float, capsys.readouterr().out.split())
+    share = float(capsys.readouterr().out)
     assert share > 0.8
 
 
