@@ -37,7 +37,9 @@ def test_a_rollouts_rewards_are_the_trucks_own_and_its_discounts_count_minutes()
     learner = Training(wider(), PPOSettings(reward="own"), train).learner
     rollout, schedule = learner._play(0, np.random.default_rng(0)), learner.envs.simulator.schedule(0)
     paid, trucks = schedule.payments(), np.append(0, (rollout.discounts == 0).cumsum()[:-1])
-    assert np.bincount(trucks, rollout.rewards) == pytest.approx(np.bincount(schedule.scenario.trucks[paid.leg], paid.amount))
+    assert np.bincount(trucks, rollout.rewards) == pytest.approx(
+        np.bincount(schedule.scenario.trucks[paid.leg], paid.amount)
+    )
     waits_again = (rollout.actions[:-1] == 0) & (rollout.inputs[1:, 0] == 1) & (rollout.discounts[:-1] > 0)
     assert set(rollout.discounts[:-1][waits_again]) == {0.9}
     assert rollout.discounts[rollout.actions != 0].max() < 0.9**10

@@ -121,15 +121,26 @@ def test_a_day_loaded_into_anothers_place_plays_as_it_does_alone(seed):
 
 
 def test_the_moves_columns_of_a_known_day():
-    day, rules, _ = load_wider_case("catch_up", reach=1)  # 90 minutes to b, where a partner starts at minute 110
-    budget, here, roads, usual, slow, fast = np.split(
-        Simulator([day], rules).observe().values[0, 6:], [1, 7, 9, 15, 21]
-    )
+    day, rules, _ = load_wider_case("catch_up", reach=1)  # 90 minutes to b, where a partner for 120 starts at 110
+    values = Simulator([day], rules).observe().values[0]
+    budget, here, roads, usual, slow, fast = np.split(values[6:], [1, 7, 10, 16, 22])
     assert (budget.tolist(), here.tolist()) == ([1], [0] * 6)
-    assert roads == pytest.approx([0.9, 1.2])
-    assert usual.tolist() == [0, 0, 0, 0, 0, 1]  # it would wait 20 minutes
-    assert slow == pytest.approx([10.373532 / 170, 0, 0, 0, 1, 0])  # 7 minutes, just what is left of its budget
+    assert roads == pytest.approx([0.9, 0, 0])
+    assert usual == pytest.approx([0, 0, 0, 0, 0, 1.2])  # it would wait 20 minutes
+    assert slow == pytest.approx([10.373532 / 170, 0, 0, 0, 1.2, 0])  # 7 minutes, just what is left of its budget
     assert fast == pytest.approx([8.59375 / 170, 0, 0, 0, 0, 0])
+
+
+@pytest.mark.parametrize(("budget", "slow"), [(20, [0, 0, 0.6, 0, 0]), (5, [0] * 5)])
+def test_trucks_that_stand_together_see_the_same_meetings(budget, slow):
+    # The third starts at x, 40 minutes from b: it could be there at minute 96, 100 or 106, and they at 80, 90 or 103.
+    network = Network([("a", "b", 90), ("a", "x", 70), ("x", "b", 40), ("b", "c", 120)])
+    day = replace(Scenario.from_routes(network, ["abc", "ab", "xbc"], [0, 0, 60]), budgets=np.array([20, budget, 20]))
+    values = Simulator([day], Rules(speeds=[70, 80, 90], reach=1)).observe().values
+    assert values[:, 13:16].ravel() == pytest.approx([0.9, 0.9, 0] * 2)
+    for row in values:
+        assert row[17:22] == pytest.approx([0, 0, 0, 0.6 if budget > 5 else 0, 0])
+        assert row[23:28] == pytest.approx(slow)
 
 
 def test_a_speed_that_changes_no_minute_is_not_offered():

@@ -29,6 +29,7 @@ class Choices(NamedTuple):
     speed_costs: Floats  # by edge and speed
     tails: Ints  # by edge
     heads: Ints
+    first_edges: Ints  # hub h is left by edges first_edges[h] up to first_edges[h + 1]
 
 
 @compiled_kernel
@@ -68,7 +69,8 @@ class _Tables:
         minutes = np.stack([_minutes_at(speed, network, rules) for speed in rules.speed_order], axis=1)
         costs = rewards.speed_cost(rules, usual, minutes)
         minutes[:, 1:][minutes[:, 1:] == usual] = NOT_OFFERED
-        tables = self.ways, self.detours, self.most_legs, minutes, costs, network.tails, network.heads
+        first_edges = network.tails.searchsorted(np.arange(len(network.hubs) + 1))
+        tables = self.ways, self.detours, self.most_legs, minutes, costs, network.tails, network.heads, first_edges
         self.choices = Choices(*map(read_only, tables))
 
     def fill(self, network: Network, destination: int) -> None:

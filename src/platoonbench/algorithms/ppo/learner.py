@@ -15,6 +15,7 @@ from platoonbench.arrays import Bools, Floats, Ints, compiled
 from platoonbench.envs.vector import Step, VectorEnv
 from platoonbench.learning.learner import Learner, State
 from platoonbench.learning.tensors import arrays_of, load_arrays
+from platoonbench.world.protocols import WAIT
 
 
 class Rollout(NamedTuple):
@@ -36,6 +37,7 @@ class PPO(Learner[PPOSettings, PPOTraining]):
         inputs = OWN_INPUTS + self.envs.width
         of_state = 2 * self.envs.rules.alpha + 2 if self.algo.critic == "central" else 0
         self.actor = _network(inputs, self.algo.hidden, self.envs.actions, gain=0.01)
+        nn.init.constant_(self.actor[-1].get_parameter("bias")[WAIT], self.train.wait_bias)
         self.critic = _network(inputs + of_state, self.algo.hidden, 1, gain=1.0)
         self.adam = torch.optim.Adam([*self.actor.parameters(), *self.critic.parameters()], eps=1e-5, fused=True)
 

@@ -26,7 +26,8 @@ class PPOTraining(Loop):
     gamma: float = 0.99  # for each minute
     gae_lambda: float = 0.8  # for each decision
     clip: float = 0.2
-    entropy: float = 0.01  # the bonus at the start; it falls to 0
+    entropy: float = 0.15  # the bonus at the start; it falls to 0
+    wait_bias: float = 1.5  # waiting's logit at the start: at even odds, a long wait would never be tried
     reward_scale: float = 0.01
     gradient_norm: float = 0.5
 
@@ -36,6 +37,7 @@ class PPOTraining(Loop):
             require_between(f"train.{key}", getattr(self, key), 1)
         for key in ("learning_rate", "clip", "reward_scale", "gradient_norm"):
             require_positive(f"train.{key}", getattr(self, key))
+        require_between("train.wait_bias", self.wait_bias, -10, 10)
         for key in ("gamma", "gae_lambda", "entropy"):
             require_between(f"train.{key}", getattr(self, key), 0, 1)
 

@@ -49,13 +49,12 @@ def _edge_boards(state: Days, acting: Ints) -> tuple[Ints, Ints, Ints, Ints, Int
 
 @compiled
 def _hub_boards(state: Days, acting: Ints, reach: int) -> tuple[Ints, Ints, Ints, Ints, Ints]:
-    tails, heads, hub_count = state.choices.tails, state.choices.heads, len(state.choices.ways)
-    first_edges = np.searchsorted(tails, np.arange(hub_count + 1))  # edges are sorted by the hub that they leave
+    tails, heads, first_edges = state.choices.tails, state.choices.heads, state.choices.first_edges
     heard = np.full((len(acting), 1 + reach * np.diff(first_edges).max()), NO_BOARD)
     offsets = np.zeros(heard.size + 1, np.int64)
     hubs, minutes = np.empty((2, heard.size), np.int64)
     senders, keys = np.empty((2, len(state.trucks)), np.int64)
-    board_of, boards = np.full((len(state.days), hub_count), NO_BOARD), 0
+    board_of, boards = np.full((len(state.days), len(first_edges)), NO_BOARD), 0
     for row, index in enumerate(acting):
         day, home = state.trucks[index]["day"], tails[state.legs[state.trucks[index]["leg"]]["usual"]]
         for place in range(1 + reach * (first_edges[home + 1] - first_edges[home])):

@@ -1,8 +1,9 @@
 """The paper's counts of a truck's partners [18, 19], and what `rich` adds to them."""
 
-from platoonbench.arrays import Bools, Floats, Ints, Records, compiled, compiled_kernel
+from platoonbench.arrays import Bools, Floats, Ints, compiled, compiled_kernel
 from platoonbench.world.choices import DEPART
 from platoonbench.world.days import NOBODY, Days, known_due
+from platoonbench.world.network import NO_EDGE
 
 OWN_FEATURES = 4
 ROAD_UNIT = 5  # minutes of road are given in this many budgets, so that values are near 1
@@ -47,12 +48,25 @@ def count_partners(state: Days, acting: Ints, legal: Bools, beta: int, values: F
 
 
 @compiled_kernel
-def _shared_minutes(legs: Records, leg: int, end: int, other_leg: int, other_end: int) -> int:
-    shared = 0
-    for step in range(min(end - leg, other_end - other_leg)):
-        if legs[leg + step]["usual"] != legs[other_leg + step]["usual"]:
-            break
-        shared += legs[leg + step]["minutes"]
+def edge_after(state: Days, index: int, way: int, edge: int, step: int) -> int:
+    """On the route that starts by this way, what follows `edge`, which is its leg number `step`; or NO_EDGE."""
+    truck = state.trucks[index]
+    if way:
+        return int(state.choices.ways[truck["goal"], state.choices.heads[edge], 0])
+    leg = truck["leg"] + step + 1
+    return int(state.legs[leg]["usual"]) if leg < truck["end"] else NO_EDGE
+
+
+@compiled_kernel
+def shared_road(state: Days, index: int, way: int, edge: int, skip: int, other: int, other_skip: int) -> int:
+    """The minutes that a truck leaving by this way and edge would keep with another, after each skips some legs."""
+    shared, step, leg = 0, 0, state.trucks[other]["leg"] + other_skip
+    while edge != NO_EDGE and leg < state.trucks[other]["end"]:
+        if step >= skip:
+            if state.legs[leg]["usual"] != edge:
+                break
+            shared, leg = shared + state.legs[leg]["minutes"], leg + 1
+        edge, step = edge_after(state, index, way, edge, step), step + 1
     return shared
 
 
@@ -65,14 +79,15 @@ def add_routes(state: Days, acting: Ints, legal: Bools, values: Floats) -> None:
             continue
         truck = trucks[index]
         leg, end, now = truck["leg"], truck["end"], state.days[truck["day"]]["now"]
+        edge = legs[leg]["usual"]
         values[row, 0] = max(0, 1 - (state.w_bound - truck["budget"]) / state.w_bound)
         values[row, 1] = legs[leg]["minutes"] / unit
-        values[row, 2] = _shared_minutes(legs, leg + 1, end, leg + 1, end) / unit / 3
+        values[row, 2] = shared_road(state, index, 0, edge, 1, index, 1) / unit / 3
         values[row, 3] = (end - leg - 1) / 3
-        other = state.queues[truck["day"], legs[leg]["usual"]]["first"]
+        other = state.queues[truck["day"], edge]["first"]
         while other != NOBODY:
             due = max(0, known_due(state, other, now) - now)
             if other != index and due <= state.w_bound:
-                shared = _shared_minutes(legs, leg, end, trucks[other]["leg"], trucks[other]["end"])
+                shared = shared_road(state, index, 0, edge, 0, other, 0)
                 values[row, OWN_FEATURES + due] = max(values[row, OWN_FEATURES + due], shared / unit)
             other = trucks[other]["after"]

@@ -1,29 +1,29 @@
-"""The columns that a choice of ways or speeds adds to an observation.
+"""The columns that a choice of ways or speeds adds to an observation. Roads are in units of five budgets.
 
-| Block                 | Columns                                                                              |
-| once                  | the budget left                                                                      |
-| for each way          | the paper's counts for its edge; its minutes, and those of the edge that follows it  |
-| for each way at each  | its cost; then counts of the trucks that it could meet at the next hub and go on     |
-| speed, as in actions  | with, by when they are due: well before it, before, with it, after, and well after   |
+| Block                  | Columns                                                                                  |
+| once                   | the budget left                                                                          |
+| for each way           | the paper's counts for its edge; its length; the longest road that the truck would share |
+|                        | with one of those who is here, and with one who is due                                   |
+| for each way and speed | its cost; the trucks to be met at the next hub, as `meetings` counts them                |
 
-A way that the truck lacks, and a move that is not legal, have zeros.
+Moves come in the order of their actions. A way that the truck lacks, and a move that is not legal, have zeros.
 """
 
 from platoonbench.arrays import Bools, Floats, Ints, compiled_kernel
 from platoonbench.world import rewards
 from platoonbench.world.choices import DEPART, action_of
 from platoonbench.world.days import NOBODY, Days, known_due
-from platoonbench.world.engine import budget_needed, way_of
+from platoonbench.world.engine import way_of
 from platoonbench.world.network import NO_EDGE
-from platoonbench.world.observation.counts import ROAD_UNIT, count_queue
+from platoonbench.world.observation.counts import ROAD_UNIT, count_queue, shared_road
+from platoonbench.world.observation.meetings import MOVE_COLUMNS, count_meetings
 from platoonbench.world.settings import Rules
 
-WINDOWS = 5
-MOVE_COLUMNS = 1 + WINDOWS
+ROAD_COLUMNS = 3
 
 
 def moves_width(rules: Rules) -> int:
-    return 1 + rules.ways * (rules.beta + 3) + rules.moves * MOVE_COLUMNS if rules.moves > 1 else 0
+    return 1 + rules.ways * (rules.beta + 1 + ROAD_COLUMNS) + rules.moves * MOVE_COLUMNS if rules.moves > 1 else 0
 
 
 def add_moves(state: Days, acting: Ints, legal: Bools, rules: Rules, values: Floats) -> None:
@@ -45,50 +45,36 @@ def _fill(
     values: Floats,
     first: int,
 ) -> None:
-    choices, road_unit = state.choices, ROAD_UNIT * state.w_bound
-    ways, speeds = choices.ways.shape[2], choices.minutes.shape[1]
+    ways, speeds, way_columns = state.choices.ways.shape[2], state.choices.minutes.shape[1], beta + 1 + ROAD_COLUMNS
     for row, index in enumerate(acting):
         if not legal[row, DEPART]:
             continue
-        truck = state.trucks[index]
-        values[row, first] = truck["budget"] / state.w_bound
+        values[row, first] = state.trucks[index]["budget"] / state.w_bound
         for way in range(ways):
             edge, detour = way_of(state, index, way)
             if edge == NO_EDGE:
                 break
-            here = values[row, first + 1 + way * (beta + 3) :]
-            here[0] = -1 if way == 0 else 0  # the truck is in the queue of its usual way
-            count_queue(state, truck["day"], edge, here[: beta + 1])
-            onward = _onward_edge(state, index, way, edge)
-            here[beta + 1] = choices.minutes[edge, 0] / road_unit
-            here[beta + 2] = choices.minutes[onward, 0] / road_unit if onward != NO_EDGE else 0
+            _describe_way(state, index, way, edge, values[row, first + 1 + way * way_columns :][:way_columns])
+            moves, is_open = values[row, first + 1 + ways * way_columns + way * speeds * MOVE_COLUMNS :], False
             for speed in range(speeds):
                 if legal[row, action_of(way, speed, speeds)]:
-                    move = values[row, first + 1 + ways * (beta + 3) + (way * speeds + speed) * MOVE_COLUMNS :]
-                    move[0] = (choices.speed_costs[edge, speed] + detour_cost * detour) / cost_unit
-                    if reach and onward != NO_EDGE:
-                        left = truck["budget"] - budget_needed(state, edge, detour, speed)
-                        _count_ahead(state, truck["day"], onward, choices.minutes[edge, speed], left, move[1:])
+                    cost = state.choices.speed_costs[edge, speed] + detour_cost * detour
+                    moves[speed * MOVE_COLUMNS], is_open = cost / cost_unit, True
+            if reach and is_open:
+                count_meetings(state, index, way, edge, detour, moves)
 
 
 @compiled_kernel
-def _onward_edge(state: Days, index: int, way: int, edge: int) -> int:
-    """The edge that the truck would usually take after this one, or NO_EDGE at its destination."""
-    truck = state.trucks[index]
-    if way:
-        return int(state.choices.ways[truck["goal"], state.choices.heads[edge], 0])
-    return int(state.legs[truck["leg"] + 1]["usual"]) if truck["leg"] + 1 < truck["end"] else NO_EDGE
-
-
-@compiled_kernel
-def _count_ahead(state: Days, day: int, onward: int, minutes: int, budget: int, counts: Floats) -> None:
-    """Count the trucks bound for the edge `onward` that one who gets there in `minutes` with `budget` could join."""
-    now, member = state.days[day]["now"], state.queues[day, onward]["first"]
+def _describe_way(state: Days, index: int, way: int, edge: int, columns: Floats) -> None:
+    day, unit = state.trucks[index]["day"], ROAD_UNIT * state.w_bound
+    counts, roads = columns[:-ROAD_COLUMNS], columns[-ROAD_COLUMNS:]
+    counts[0] = -1 if way == 0 else 0  # the truck is in the queue of its usual way
+    count_queue(state, day, edge, counts)
+    roads[0] = state.choices.minutes[edge, 0] / unit
+    now, member = state.days[day]["now"], state.queues[day, edge]["first"]
     while member != NOBODY:
-        other = state.trucks[member]
-        gap = max(0, known_due(state, member, now) - now) - minutes
-        if -other["budget"] <= gap <= budget and abs(gap) <= state.w_bound:
-            # The windows end at a fifth and at three fifths of `w_bound`, on each side.
-            distance = (5 * abs(gap) > state.w_bound) + (5 * abs(gap) > 3 * state.w_bound)
-            counts[WINDOWS // 2 + (distance if gap > 0 else -distance)] += 1
-        member = other["after"]
+        due = known_due(state, member, now) - now
+        if member != index and due <= state.w_bound:
+            column = 1 if due <= 0 else 2
+            roads[column] = max(roads[column], shared_road(state, index, way, edge, 0, member, 0) / unit)
+        member = state.trucks[member]["after"]
