@@ -68,6 +68,11 @@ def test_trucks_that_cannot_meet_do_not_wait(plan, case):
     assert {(row["wait"], row["platoon"]) for row in rows} == {("0", "")}
 
 
+def test_a_soft_budget_cannot_keep_a_trucks_own_limit(tmp_path, monkeypatch):
+    monkeypatch.chdir(CASES / "own-limits")
+    assert "past their own limits" in run(*PLAN, "env.hard_budget=false", f"out={tmp_path}", status=1)
+
+
 def test_a_time_on_either_side_of_midnight_is_refused(tmp_path, monkeypatch):
     monkeypatch.chdir(CASES / "midnight")
     assert "row 7: is 00:05 before or after the departure at 23:55" in run(*PLAN, f"out={tmp_path}", status=1)

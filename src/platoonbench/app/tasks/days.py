@@ -22,6 +22,10 @@ CALENDAR_MINUTES = 20_000_000  # of all the days played at once
 def own_days(config: Config) -> list[Timetable]:
     """The days of the trips file. Delays that it does not record are drawn, if `traffic` has any."""
     days = read_trips(Path(str(config.trips)), environment_of(config).network, config.env.delays)
+    require(
+        config.env.hard_budget or all(day.scenario.budgets is None for day in days),
+        f"With env.hard_budget=false, trips could wait past their own limits in {config.trips}. Leave it true.",
+    )
     return [
         replace(day, scenario=with_traffic(day.scenario, config.env, (config.seed, number)))
         for number, day in enumerate(days)
