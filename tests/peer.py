@@ -92,7 +92,7 @@ def dense_batch(learner, count):
     rules, days = learner.environment.settings, []
     shape = (rules.horizon + 1, rules.trucks)
     for number, episode in enumerate(learner.replay[:count]):
-        (schedule,) = follow([episode.waits], [learner.scenario(number)], rules)
+        (schedule,) = follow([episode.plan.waits], [learner.scenario(number)], rules)
         minutes = episode.steps + schedule.scenario.starts.min()
         inputs, active = np.zeros((*shape, episode.inputs.shape[1]), "f"), np.zeros((*shape, 1), "f")
         action, mask = np.full(shape, TRAVEL), np.tile(np.arange(3) == TRAVEL, (*shape, 1))

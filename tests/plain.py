@@ -45,7 +45,7 @@ def plain_day(learner, number):
     steps, minutes = [], []
     while len(simulator.acting):
         seen, actions = simulator.observe(), np.array([next(to_come[truck]) for truck in simulator.acting])
-        inputs = np.hstack((seen.values, np.eye(rules.actions, dtype="f")[seen.last_action]))
+        inputs = np.hstack((seen.values, np.eye(3, dtype="f")[seen.last_action]))
         by_row = inputs, np.ones(len(actions), bool), seen.legal, actions.astype(np.int64)
         by_truck = [np.zeros((rules.trucks, *part.shape[1:]), part.dtype) for part in by_row]
         for dense, part in zip(by_truck, by_row, strict=True):

@@ -1,6 +1,17 @@
 # What the Q-learners share. An algo's config that has no `_target_` gets this too.
 _target_: platoonbench.algorithms.q.settings.AlgoSettings
 presets:
+  train=edge:
+    algo: {hidden: 64, mixer_width: 32}
+    train:
+      pay: route
+      gamma: 0.98
+      td_lambda: 0.5
+      target_every: 4
+      learning_rate: 0.002
+      mixer_rate: 0.1
+      hyper_width: 32
+      start_linear: false
   # Larger days, so fewer of them in an update.
   env=yrd_300:
     train: {updates: 400, batch: 4, buffer: 256, new_episodes: 1, solo_share: 0.3, pick_every: 50, log_every: 50}

@@ -40,6 +40,7 @@ train:
   gradient_norm: 1.0
   agent_start: long_memory
   start_as_sum: true
+  start_linear: false
   state_gain: 0.1
 algo:
   hidden: 16

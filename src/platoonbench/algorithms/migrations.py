@@ -17,6 +17,7 @@ NEW_TRAIN_KEYS: dict[str, Any] = {
     "state_gain": 1.0,
     "warm_up": 0,
     "square_decay": 0.999,
+    "start_linear": False,
 }
 Q_POLICY = "platoonbench.algorithms.q.policy.QPolicy"
 LOOKAHEAD_POLICY = "platoonbench.algorithms.lookahead.policy.LookaheadPolicy"

@@ -6,9 +6,10 @@ import numpy as np
 import torch
 from torch import Tensor, nn
 
-from platoonbench.algorithms.q.batch import Batch
+from platoonbench.algorithms.q.experience.batch import Batch
 from platoonbench.algorithms.q.kernels import recurrence
 from platoonbench.algorithms.q.kernels.histories import Forest
+from platoonbench.algorithms.q.kernels.padding import in_whole_strips
 from platoonbench.algorithms.q.kernels.products import BLOCK
 from platoonbench.algorithms.q.kernels.recurrence import Cell
 from platoonbench.algorithms.q.kernels.tensors import array_of, uniform
@@ -22,7 +23,7 @@ OBSERVATION_GAIN, CHOICE_GAIN = 60, 10
 class Agent(nn.Module):
     """Linear, ReLU, GRU, linear. `networks` is 1 when trucks share weights, or the number of trucks."""
 
-    def __init__(self, inputs: int, units: int, networks: int) -> None:
+    def __init__(self, inputs: int, units: int, actions: int, networks: int) -> None:
         super().__init__()
         self.input_weight = uniform(inputs, networks, inputs, units)
         self.input_bias = uniform(inputs, networks, units)
@@ -30,8 +31,8 @@ class Agent(nn.Module):
         self.gate_bias = uniform(units, networks, 3 * units)
         self.memory_weight = uniform(units, networks, units, 3 * units)
         self.memory_bias = uniform(units, networks, 3 * units)
-        self.value_weight = uniform(units, networks, len(ACTIONS), units)
-        self.value_bias = uniform(units, networks, len(ACTIONS))
+        self.value_weight = uniform(units, networks, actions, units)
+        self.value_bias = uniform(units, networks, actions)
 
     @torch.no_grad()
     def start_with_long_memory(self) -> None:
@@ -40,10 +41,10 @@ class Agent(nn.Module):
         From torch's, the GRU forgets in two steps, and the rare inputs barely move it. So the update gates get
         time constants of up to LONGEST_MEMORY (chrono initialisation), and the inputs are weighed as if standardised.
         """
-        _, actions, units = self.value_weight.shape
+        units = self.value_weight.shape[2]
         self.memory_bias[:, units : 2 * units].uniform_(1, LONGEST_MEMORY).log_()
-        gains = [OBSERVATION_GAIN] * (self.input_weight.shape[1] - actions)
-        gains += [1 if action == TRAVEL else CHOICE_GAIN for action in range(actions)]
+        gains = [OBSERVATION_GAIN] * (self.input_weight.shape[1] - len(ACTIONS))
+        gains += [1 if action == TRAVEL else CHOICE_GAIN for action in ACTIONS]
         self.input_weight *= torch.tensor(gains)[:, None]
         self.value_weight.zero_()
         self.value_bias.zero_()
@@ -53,9 +54,10 @@ class Agent(nn.Module):
         if not batch.steps.compiled:
             return self._padded(batch)
         forest = batch.forest(len(self.input_bias))
-        embedded = torch.baddbmm(self.input_bias[:, None], torch.from_numpy(forest.inputs), self.input_weight).relu()
-        table = torch.baddbmm(self.gate_bias[:, None], embedded, self.gate_weight)
-        cell = (getattr(self, name) for name in Cell._fields)
+        weights, inputs = in_whole_strips(dict(self.named_parameters()), torch.from_numpy), forest.inputs
+        embedded = torch.baddbmm(weights["input_bias"][:, None], torch.from_numpy(inputs), weights["input_weight"])
+        table = torch.baddbmm(weights["gate_bias"][:, None], embedded.relu(), weights["gate_weight"])
+        cell = (weights[name] for name in Cell._fields)
         values: Tensor = _Unroll.apply(forest, torch.is_grad_enabled(), table, *cell)  # type: ignore[no-untyped-call]
         return values
 

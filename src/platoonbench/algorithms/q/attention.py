@@ -2,13 +2,19 @@
 
 W1 is linear in the hypernetwork's features: truck i's row is `features @ weight[i] + bias[i]`. So a linear
 `f_a` folds into those weights, and only the rows of trucks that act are ever computed.
+`SelfAttention` is not a reading but our own block: its gates come from the trucks, not from W1.
 """
 
+import numpy as np
 import torch
 from torch import Tensor, nn
 
 from platoonbench.algorithms.q.kernels.tensors import uniform
 from platoonbench.algorithms.q.steps import Steps
+
+TOKEN_WIDTH = 16
+POSITION_SCALES = (1.0, 5.0, 20.0, 80.0)  # minutes
+SELF_ATTENTION_GAIN = 8
 
 
 class LinearAttention(nn.Module):
@@ -55,3 +61,53 @@ class SqueezeExcite(nn.Module):
         neck = (steps.of_state(folded, offset) if features is None else features @ folded + offset).relu()
         gates = (neck.index_select(0, steps.row_steps) * self.weight.index_select(0, steps.row_trucks)).sum(1)
         return (gates + self.bias.index_select(0, steps.row_trucks)).sigmoid()[:, None].expand(-1, weight.shape[2])
+
+
+class SelfAttention(nn.Module):
+    """Gates from scaled dot-product attention among the trucks that are bound for one hub.
+
+    A truck's token is made of its road, its minutes to the hub, its onward edge and its destination. No weight
+    belongs to a truck's number, so their count does not depend on the fleet's size.
+    """
+
+    def __init__(self, edges: int, hubs: int, width: int) -> None:
+        super().__init__()
+        # The last row of an edge's table is for NO_EDGE.
+        self.roads, self.onward = uniform(1, edges + 1, TOKEN_WIDTH), uniform(1, edges + 1, TOKEN_WIDTH)
+        self.destinations, self.position = uniform(1, hubs, TOKEN_WIDTH), uniform(1, len(POSITION_SCALES), TOKEN_WIDTH)
+        self.query, self.key = (uniform(TOKEN_WIDTH, TOKEN_WIDTH, TOKEN_WIDTH) for _ in range(2))
+        self.output = uniform(TOKEN_WIDTH, 2 * TOKEN_WIDTH, width)
+        # The mixer's rate is set low for the state's many inputs. Weights kept smaller than they act learn faster.
+        for weight in self.parameters():
+            weight.data /= SELF_ATTENTION_GAIN
+
+    def start_neutral(self) -> None:
+        self.output.mul_(0.1)
+
+    def forward(self, steps: Steps, features: Tensor | None, weight: Tensor, bias: Tensor) -> Tensor:
+        own, heard, _ = self.attend(steps)
+        return 2 * (torch.cat((own, heard), 1) @ (SELF_ATTENTION_GAIN * self.output)).sigmoid()
+
+    def attend(self, steps: Steps) -> tuple[Tensor, Tensor, Tensor]:
+        """By row, its own token and the weighted mean of its neighbours'; and by neighbour, that weight."""
+        assert steps.neighbours
+        rows, tokens = steps.tensor(steps.neighbours.rows), self._tokens(steps)
+        selves = np.flatnonzero(steps.neighbours.trucks == steps.trucks[steps.neighbours.rows])
+        own = tokens.index_select(0, steps.tensor(selves[steps.neighbours.rows[selves].argsort()]))
+
+        query_and_key = SELF_ATTENTION_GAIN**2 * self.query @ self.key.T / TOKEN_WIDTH**0.5
+        scores = ((own @ query_and_key).index_select(0, rows) * tokens).sum(1)
+        highest = own.new_zeros(len(own)).scatter_reduce(0, rows, scores.detach(), "amax", include_self=False)
+        weights = (scores - highest[rows]).exp()
+        weights = weights / own.new_zeros(len(own)).index_add(0, rows, weights).index_select(0, rows)
+        return own, torch.zeros_like(own).index_add(0, rows, weights[:, None] * tokens), weights
+
+    def _tokens(self, steps: Steps) -> Tensor:
+        assert steps.neighbours
+        nearness = np.exp(-steps.neighbours.due[:, None] / np.array(POSITION_SCALES)).astype(np.float32)
+        tokens = steps.tensor(nearness) @ self.position
+        for name in ("roads", "onward", "destinations"):
+            table = getattr(self, name)
+            numbers = getattr(steps.neighbours, name).astype(np.int64) % len(table)
+            tokens = tokens + table.index_select(0, steps.tensor(numbers))
+        return SELF_ATTENTION_GAIN * tokens

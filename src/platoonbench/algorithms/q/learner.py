@@ -7,14 +7,15 @@ import numpy as np
 from torch import nn
 
 from platoonbench.algorithms.q.agent import Agent
-from platoonbench.algorithms.q.episode import Episode, play_episodes
-from platoonbench.algorithms.q.exploration import Explorer, epsilon_at
+from platoonbench.algorithms.q.experience.episode import Episode, play_episodes
+from platoonbench.algorithms.q.experience.exploration import Explorer, epsilon_at
+from platoonbench.algorithms.q.experience.storage import replayed, stored
 from platoonbench.algorithms.q.kernels.tensors import array_of, one_thread
 from platoonbench.algorithms.q.mixers import Shape
 from platoonbench.algorithms.q.policy import QPolicy
 from platoonbench.algorithms.q.settings import AlgoSettings, TrainSettings
 from platoonbench.algorithms.q.update import QUpdate
-from platoonbench.arrays import Floats, offsets_of
+from platoonbench.arrays import Floats
 from platoonbench.errors import InputError
 from platoonbench.learning.learner import Learner, State, choices_among, part_of, prefixed
 from platoonbench.learning.tensors import arrays_of, load_arrays
@@ -28,7 +29,7 @@ class QLearner(Learner[AlgoSettings, TrainSettings]):
     def set_up(self, device: str) -> None:
         rules = self.environment.settings
         inputs = width_of(rules.observation, rules) + len(ACTIONS)
-        agent = Agent(inputs, self.algo.hidden, 1 if self.algo.shared else rules.trucks)
+        agent = Agent(inputs, self.algo.hidden, rules.actions, 1 if self.algo.shared else rules.trucks)
         if self.train.agent_start == "long_memory":
             agent.start_with_long_memory()
         self.q_update = QUpdate(agent, self._mixer(), self.train, device)
@@ -42,8 +43,9 @@ class QLearner(Learner[AlgoSettings, TrainSettings]):
             build = pkgutil.resolve_name(self.algo.mixer)
         except (ImportError, AttributeError, ValueError) as error:
             raise InputError(f"algo.mixer={self.algo.mixer} cannot be imported: {error}.") from error
-        rules = self.environment.settings
-        shape = Shape(rules.trucks, len(self.environment.network.edges) * rules.alpha)
+        rules, network = self.environment.settings, self.environment.network
+        edges = len(network.edges)
+        shape = Shape(rules.trucks, edges * rules.alpha, edges, len(network.hubs))
         mixer: nn.Module = build(shape, self.algo, self.train)
         return mixer
 
@@ -85,11 +87,10 @@ class QLearner(Learner[AlgoSettings, TrainSettings]):
         self.played += count
 
     def state(self) -> State:
-        """The replay is stored as its waits alone, and played again on loading."""
+        """The replay is stored as its waits and actions alone, and played again on loading."""
         learned = self.q_update
         state = arrays_of(online=learned.online, target=learned.target, optimiser=learned.optimiser)
-        waits = np.concatenate([episode.waits for episode in self.replay])
-        state |= {"played": np.array([self.played]), "waits": waits.astype(np.min_scalar_type(waits.max()))}
+        state |= {"played": np.array([self.played]), **stored(self.replay, self.environment.settings)}
         kept = {str(index): episode.targets for index, episode in enumerate(self.replay) if episode.targets is not None}
         return state | prefixed("targets", kept)
 
@@ -97,17 +98,8 @@ class QLearner(Learner[AlgoSettings, TrainSettings]):
         learned = self.q_update
         load_arrays(state, online=learned.online, target=learned.target, optimiser=learned.optimiser)
 
-        self.played, self.replay = int(state["played"][0]), []
+        self.played = int(state["played"][0])
         scenarios = list(map(self.scenario, range(self.played)[-self.train.buffer :]))
-        offsets = offsets_of([len(scenario.edges) for scenario in scenarios])
-        for first in range(0, len(scenarios), self.train.batch):  # in pieces, to need no more memory than training
-            waits = state["waits"][offsets[first] :].astype(np.int64)
-            self.replay += play_episodes(
-                scenarios[first : first + self.train.batch],
-                self.environment.settings,
-                self.algo,
-                self.train,
-                lambda simulator, waits=waits: simulator.departs_after(waits),  # type: ignore[misc]
-            )
+        self.replay = replayed(state, scenarios, self.environment.settings, self.algo, self.train)
         for index, targets in part_of("targets", state).items():
             self.replay[int(index)].targets = targets

@@ -13,7 +13,7 @@ if TYPE_CHECKING:
 
 SUM_MIXER = "platoonbench.algorithms.q.mixers.SumMixer"
 HYPER_MIXER = "platoonbench.algorithms.q.mixers.HyperMixer"
-ATTENTIONS = ("none", "truck", "flat", "se", "segment")
+ATTENTIONS = ("none", "truck", "flat", "se", "segment", "self")
 
 
 @dataclass
@@ -24,14 +24,14 @@ class TrainSettings(Loop):
     play_every: int = 16  # updates; their episodes are played together, which is faster
 
     rows: str = "choices"  # trucks with a choice, or with `minutes` every truck under way
-    credit: str = "edge"  # mix and credit the trucks about to take one edge, or all trucks over the `day`
-    pay: str = "route"  # savings each `minute`; an edge's at `departure`; or then those of the shared `route`
+    credit: str = "day"  # mix and credit the whole fleet over the day, or only the trucks about to take one `edge`
+    pay: str = "advance"  # when savings are paid: see experience/pay.py
     reward_scale: float = 0.01
-    gamma: float = 0.98  # for each minute
-    td_lambda: float = 0.5
+    gamma: float = 0.97  # for each minute
+    td_lambda: float = 0.4
     action_gap: float = 0.7  # advantage learning: the share of an action's shortfall taken off its target
     double_q: bool = True
-    target_every: int = 4  # updates
+    target_every: int = 2  # updates
 
     explore: str = "queue"  # trucks at one edge explore together, over whole waits; or each alone, each `minute`
     solo_share: float = 0.45  # with `queue`: how often a truck also strays alone, relative to epsilon
@@ -41,14 +41,15 @@ class TrainSettings(Loop):
     epsilon_per: str = "update"  # what a step is; or `minute`
 
     optimiser: str = "adam"  # or `rmsprop`
-    learning_rate: float = 2e-3
-    mixer_rate: float = 0.1  # the mixer's learning rate, as a share of the agents'
+    learning_rate: float = 4e-3
+    mixer_rate: float = 0.03  # the mixer's learning rate, as a share of the agents'
     warm_up: int = 0  # updates over which the learning rate rises from 0
     cosine_decay: bool = True
     square_decay: float = 0.999  # Adam's beta 2: the lower, the sooner it forgets a huge gradient
     gradient_norm: float = 10.0
-    hyper_width: int = 32  # of the hypernetworks' hidden layer; with 0 they have one layer
+    hyper_width: int = 16  # of the hypernetworks' hidden layer; with 0 they have one layer
     start_as_sum: bool = True  # start the mixer near the plain sum, or at random
+    start_linear: bool = True  # with `start_as_sum`: also start its biases so that it bends and adds nothing
     state_gain: float = 1.0  # scales the mixer's starting weights on the state
     agent_start: str = "uniform"  # torch's starting weights, or `long_memory`: see `Agent.start_with_long_memory`
 
@@ -65,11 +66,11 @@ class TrainSettings(Loop):
         require_between("train.square_decay", self.square_decay, 0, 0.99999)
         require_between("train.hyper_width", self.hyper_width, 0, 4096)
         require_one_of("train.rows", self.rows, "choices", "minutes")
-        require_one_of("train.pay", self.pay, "route", "departure", "minute")
+        require_one_of("train.pay", self.pay, "advance", "route", "departure", "minute")
         require_one_of("train.credit", self.credit, "edge", "day")
         require(
             self.credit == "edge" or self.pay != "route",
-            "train.credit=day would count train.pay=route's later edges twice. Set train.pay=departure too.",
+            "train.credit=day would count train.pay=route's later edges twice. Use train.pay=advance.",
         )
         require_one_of("train.explore", self.explore, "queue", "minute")
         require_one_of("train.epsilon_per", self.epsilon_per, "update", "minute")
@@ -87,8 +88,8 @@ class AlgoSettings(Algorithm):
     attention: str = "truck"
     reward: str = "team"  # without a mixer also `own`, or `contribution` to the team
     shared: bool = True  # one agent network for all trucks, or one each
-    hidden: int = 64  # units of the agent's GRU
-    mixer_width: int = 32
+    hidden: int = 32  # units of the agent's GRU
+    mixer_width: int = 16
 
     def __post_init__(self) -> None:
         require_one_of("algo.attention", self.attention, *ATTENTIONS)
@@ -98,8 +99,7 @@ class AlgoSettings(Algorithm):
             self.attention == "none" or self.mixer not in (None, SUM_MIXER),
             f"algo.attention must be none for algo={self.name}, which has no mixing network.",
         )
-        require_between("algo.hidden", self.hidden, 16, 1024)
-        require(self.hidden % 16 == 0, f"algo.hidden must be a multiple of 16, not {self.hidden}.")
+        require_between("algo.hidden", self.hidden, 1, 1024)
         require_between("algo.mixer_width", self.mixer_width, 1, 1024)
 
     def learner_class(self) -> "type[QLearner]":
@@ -111,14 +111,11 @@ class AlgoSettings(Algorithm):
         keys = [] if train.explore == "queue" else ["train.solo_share"]
         if train.optimiser != "adam":
             keys += ["train.square_decay"]
+        if not train.start_as_sum:
+            keys += ["train.start_linear"]
         if self.mixer in (None, SUM_MIXER):
-            keys += [
-                "algo.mixer_width",
-                "train.mixer_rate",
-                "train.hyper_width",
-                "train.start_as_sum",
-                "train.state_gain",
-            ]
+            keys += ["algo.mixer_width", "train.mixer_rate", "train.hyper_width"]
+            keys += ["train.start_as_sum", "train.start_linear", "train.state_gain"]
         return keys
 
     def named_code(self) -> dict[str, str]:

@@ -12,6 +12,7 @@ import torch
 from numpy.typing import NDArray
 from torch import Tensor
 
+from platoonbench.algorithms.q.experience.neighbours import Neighbours
 from platoonbench.algorithms.q.kernels.gated import GatedSum
 from platoonbench.algorithms.q.kernels.sparse import StateProduct, TruckProduct, WeightedSum
 from platoonbench.algorithms.q.kernels.strips import NARROW, WIDTH
@@ -27,6 +28,7 @@ class Steps:
     change_offsets: Ints  # by step
     device: torch.device
     compiled: bool
+    neighbours: Neighbours | None = None  # with `algo.attention=self`
 
     def __len__(self) -> int:
         return len(self.openings)

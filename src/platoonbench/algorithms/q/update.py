@@ -2,16 +2,17 @@
 
 import copy
 import math
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 
 import numpy as np
 import torch
 from torch import Tensor, nn
 
 from platoonbench.algorithms.q.agent import Agent
-from platoonbench.algorithms.q.batch import Batch
-from platoonbench.algorithms.q.episode import Episode
+from platoonbench.algorithms.q.experience.batch import Batch
+from platoonbench.algorithms.q.experience.episode import Episode
 from platoonbench.algorithms.q.kernels.tensors import array_of
+from platoonbench.algorithms.q.mixers import HyperMixer
 from platoonbench.algorithms.q.settings import TrainSettings
 from platoonbench.arrays import Bools, Floats, compiled, offsets_of
 
@@ -21,11 +22,14 @@ class Networks(nn.Module):
         super().__init__()
         self.agent, self.mixer = agent, mixer
 
-    def value_of(self, q: Tensor, actions: Tensor, batch: Batch) -> Tensor:
-        """By transition: the value of each row's action, mixed if there is a mixer."""
-        chosen = q.gather(1, actions[:, None])[:, 0]
-        values: Tensor = self.mixer(chosen, batch.steps) if self.mixer else chosen
-        return values.index_select(0, batch.places)
+    def valuer(self, q: Tensor, batch: Batch) -> Callable[[Tensor], Tensor]:
+        """A function from each row's action to each transition's value, mixed if there is a mixer."""
+        mix: Callable[[Tensor], Tensor] = nn.Identity()
+        if type(self.mixer) is HyperMixer:  # not a subclass, which may have a `forward` of its own
+            mix = self.mixer.at(batch.steps)
+        elif mixer := self.mixer:
+            mix = lambda values: mixer(values, batch.steps)  # noqa: E731
+        return lambda actions: mix(q.gather(1, actions[:, None])[:, 0]).index_select(0, batch.places)
 
 
 class QUpdate:
@@ -47,7 +51,7 @@ class QUpdate:
         """The mean squared TD error, and the values that it judges."""
         batch = self.batch(episodes)
         q = self.online.agent(batch)
-        values = self.online.value_of(q, batch.actions, batch)
+        values = self.online.valuer(q, batch)(batch.actions)
         targets = self._targets(batch, q) if self.train.double_q else self._kept_targets(episodes, batch)
         errors = (values - batch.steps.tensor(targets)) * batch.steps.tensor(~batch.cut_off)
         return errors.square().sum() / max(1, int((~batch.cut_off).sum())), values
@@ -72,11 +76,12 @@ class QUpdate:
     def _targets(self, batch: Batch, online_q: Tensor | None) -> Floats:
         q = self.target.agent(batch)
         best = (q if online_q is None else online_q).masked_fill(~batch.legal, -torch.inf).max(1).indices
-        values = array_of(self.target.value_of(q, best, batch))
+        value_of = self.target.valuer(q, batch)
+        values = array_of(value_of(best))
         returns = lambda_returns(batch.rewards, batch.discounts, batch.cut_off, values, self.train.td_lambda)
         if self.train.action_gap:
             # A needless wait costs 2% of a platoon's worth. Widening each gap lifts it above the network's error.
-            returns -= self.train.action_gap * (values - array_of(self.target.value_of(q, batch.actions, batch)))
+            returns -= self.train.action_gap * (values - array_of(value_of(batch.actions)))
         return returns
 
     def _kept_targets(self, episodes: Sequence[Episode], batch: Batch) -> Floats:

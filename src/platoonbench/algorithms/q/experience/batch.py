@@ -7,7 +7,8 @@ import numpy as np
 import torch
 from numpy.typing import NDArray
 
-from platoonbench.algorithms.q.episode import Episode
+from platoonbench.algorithms.q.experience.episode import Episode
+from platoonbench.algorithms.q.experience.neighbours import Neighbours
 from platoonbench.algorithms.q.kernels.histories import Forest, distinct_rows, grow_forest
 from platoonbench.algorithms.q.steps import Steps
 from platoonbench.arrays import Ints, offsets_of
@@ -39,6 +40,7 @@ class Batch:
             offsets_of(joined("change_counts")),
             device,
             compiled,
+            _joined_neighbours(episodes, order),
         )
         self.actions = self.steps.tensor(joined("actions")[order].astype(np.int64))
         self.legal = self.steps.tensor(joined("legal").take(order, axis=0))
@@ -62,3 +64,13 @@ class Batch:
                 self.inputs, self.symbols, self.begins, self.networks(networks), networks
             )
         return self._forests[networks]
+
+
+def _joined_neighbours(episodes: Sequence[Episode], order: Ints) -> Neighbours | None:
+    """`order` lists the episodes' joined rows as the batch holds them."""
+    parts = [episode.neighbours for episode in episodes if episode.neighbours]
+    if not parts:
+        return None
+    joined = Neighbours._make(map(np.concatenate, zip(*parts, strict=True)))
+    first_rows = offsets_of([len(episode.trucks) for episode in episodes])[:-1]
+    return joined._replace(rows=order.argsort()[joined.rows + first_rows.repeat([len(part.rows) for part in parts])])

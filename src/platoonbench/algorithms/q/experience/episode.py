@@ -2,16 +2,17 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
-from platoonbench.algorithms.q.credit import Transitions, credit
+from platoonbench.algorithms.q.experience.credit import Transitions, credit
+from platoonbench.algorithms.q.experience.neighbours import Neighbours, neighbours_of
 from platoonbench.algorithms.q.kernels.histories import distinct_rows
 from platoonbench.algorithms.q.policy import inputs_of
 from platoonbench.algorithms.q.settings import AlgoSettings, TrainSettings
 from platoonbench.arrays import Bools, Floats, Ints, compiled, offsets_of
-from platoonbench.world.protocols import DEPART, TRAVEL, WAIT
+from platoonbench.world.protocols import DEPART, TRAVEL, WAIT, Plan
 from platoonbench.world.scenario import Scenario
 from platoonbench.world.schedule import Schedule
 from platoonbench.world.settings import Rules
@@ -23,7 +24,7 @@ from platoonbench.world.state import segment_spans
 class Episode:
     """A row is one truck acting in one minute; rows come truck by truck. A step is the rows that are mixed together."""
 
-    waits: Ints  # by leg: with its scenario, all that is needed to rebuild the episode
+    plan: Plan  # with its scenario, all that is needed to rebuild the episode
     inputs: Floats  # the distinct network inputs
     symbols: Ints  # by row: its index in `inputs`
     trucks: Ints  # by row
@@ -33,7 +34,17 @@ class Episode:
     changes: Ints  # to the state, step by step: a segment's index gains a truck, and its complement loses one
     change_counts: Ints  # by step
     transitions: Transitions
+    neighbours: Neighbours | None  # only for self-attention
     targets: Floats | None = None  # by transition, while they hold
+
+
+class _Rows(NamedTuple):
+    trucks: Ints
+    stages: Ints  # how many legs lie behind the truck
+    minutes: Ints
+    inputs: Floats
+    actions: Ints
+    legal: Bools
 
 
 def play_episodes(
@@ -41,40 +52,39 @@ def play_episodes(
     rules: Rules,
     algo: AlgoSettings,
     train: TrainSettings,
-    choose: Callable[[Simulator], Bools],
+    choose: Callable[[Simulator], Bools | Ints],
 ) -> list[Episode]:
+    """Play the days together. `choose` gives the acting trucks' actions, or whether they depart."""
     simulator = Simulator(scenarios, rules, rules.observation, every_minute=train.rows == "minutes")
     log: list[tuple[Any, ...]] = []
     while len(simulator.acting):
-        seen, departs = simulator.observe(), choose(simulator)
-        log.append((simulator.legs, simulator.minutes, seen.values, seen.last_action, seen.legal, departs))
-        simulator.step(departs)
-    legs, minutes, values, last_actions, legal, departs = map(np.concatenate, zip(*log, strict=True))
-    actions = np.where(legal[:, TRAVEL], TRAVEL, np.where(departs | ~legal[:, WAIT], DEPART, WAIT))
-    inputs, order = inputs_of(values, last_actions), legs.argsort(kind="stable")
-    first_legs = offsets_of([len(scenario.edges) for scenario in scenarios])
-    by_day = np.split(order, legs[order].searchsorted(first_legs[1:-1]))
-    return [
-        _episode(schedule, legs[rows] - first, minutes[rows], inputs[rows], actions[rows], legal[rows], algo, train)
-        for schedule, rows, first in zip(simulator.schedules(), by_day, first_legs, strict=False)
-    ]
+        seen, chosen = simulator.observe(), choose(simulator)
+        log.append((seen.truck, simulator.stages, simulator.minutes, seen.values, seen.last_action, seen.legal, chosen))
+        simulator.step(chosen)
+    trucks, stages, minutes, values, last_actions, legal, actions = map(np.concatenate, zip(*log, strict=True))
+    if actions.dtype == bool:
+        actions = np.where(legal[:, TRAVEL], TRAVEL, np.where(actions | ~legal[:, WAIT], DEPART, WAIT))
+    inputs, order = inputs_of(values, last_actions), trucks.argsort(kind="stable")
+
+    first_trucks = offsets_of([len(scenario) for scenario in scenarios])
+    episodes = []
+    for number, rows in enumerate(np.split(order, trucks[order].searchsorted(first_trucks[1:-1]))):
+        logged = (part[rows] for part in (stages, minutes, inputs, actions, legal))
+        day_rows = _Rows(trucks[rows] - first_trucks[number], *logged)
+        episodes.append(_episode(scenarios[number], simulator.schedule(number), day_rows, algo, train))
+    return episodes
 
 
-def _episode(
-    schedule: Schedule,
-    legs: Ints,
-    minutes: Ints,
-    inputs: Floats,
-    actions: Ints,
-    legal: Bools,
-    algo: AlgoSettings,
-    train: TrainSettings,
-) -> Episode:
-    inputs, symbols = distinct_rows(inputs)
-    steps, step_minutes, transitions = credit(schedule, legs, minutes, algo, train)
-    symbols, trucks, steps, actions = np.array((symbols, schedule.scenario.trucks[legs], steps, actions), np.int32)
+def _episode(announced: Scenario, schedule: Schedule, rows: _Rows, algo: AlgoSettings, train: TrainSettings) -> Episode:
+    legs = schedule.scenario.offsets[rows.trucks] + rows.stages
+    inputs, symbols = distinct_rows(rows.inputs)
+    steps, step_minutes, transitions = credit(announced, schedule, legs, rows.minutes, algo, train)
+    symbols, trucks, steps, actions = np.array((symbols, rows.trucks, steps, rows.actions), np.int32)
     changes = _state_changes(*segment_spans(schedule), offsets_of(np.bincount(step_minutes)))
-    return Episode(schedule.waits, inputs, symbols, trucks, steps, actions, legal, *changes, transitions)
+    neighbours = neighbours_of(schedule, legs, rows.minutes) if algo.attention == "self" else None
+    return Episode(
+        schedule.plan, inputs, symbols, trucks, steps, actions, rows.legal, *changes, transitions, neighbours
+    )
 
 
 @compiled

@@ -11,10 +11,12 @@ from typing import NamedTuple
 
 import numpy as np
 
+from platoonbench.algorithms.q.experience.pay import payments
 from platoonbench.algorithms.q.settings import AlgoSettings, TrainSettings
 from platoonbench.arrays import Bools, Floats, Ints, compiled
-from platoonbench.world.rewards import equal_share
-from platoonbench.world.schedule import Payments, Schedule
+from platoonbench.world.rewards import added_share, equal_share
+from platoonbench.world.scenario import Scenario
+from platoonbench.world.schedule import Schedule
 
 
 class Transitions(NamedTuple):
@@ -27,11 +29,11 @@ class Transitions(NamedTuple):
 
 
 def credit(
-    schedule: Schedule, legs: Ints, minutes: Ints, algo: AlgoSettings, train: TrainSettings
+    announced: Scenario, schedule: Schedule, legs: Ints, minutes: Ints, algo: AlgoSettings, train: TrainSettings
 ) -> tuple[Ints, Ints, Transitions]:
     """From the rows' legs and minutes: each row's step, each step's minute, and the transitions."""
     scenario, rules, by_edge = schedule.scenario, schedule.rules, train.credit == "edge"
-    teams = scenario.edges if by_edge else np.zeros_like(scenario.edges)  # by leg: whom it is mixed with
+    teams = schedule.usual if by_edge else np.zeros_like(scenario.edges)  # by leg: whom it is mixed with
     keys, steps = np.unique(minutes * len(scenario.network.edges) + teams[legs], return_inverse=True)
     step_minutes, step_teams = np.divmod(keys, len(scenario.network.edges))
     if algo.mixer:
@@ -45,7 +47,7 @@ def credit(
     reach = rules.w_bound if by_edge and algo.mixer else rules.horizon
     gaps = np.abs(np.diff(times, append=0))
     ends = np.append(chains[1:] != chains[:-1], True) | (gaps > reach)
-    paid = _payments(schedule, algo, train)
+    paid = payments(announced, schedule, train.pay, added_share if algo.reward == "contribution" else equal_share)
     if algo.reward == "team" and not (by_edge and algo.mixer):
         by_minute = np.bincount(paid.minute, paid.amount, rules.horizon).astype(float)
         rewards = _discounted_sums(by_minute, times, np.where(ends, rules.horizon, times + gaps), train.gamma)
@@ -56,7 +58,7 @@ def credit(
         own = (latest >= 0) & (chains[latest] == owners[paid.leg]) & ((delay <= reach) | (train.pay == "minute"))
         rewards = np.bincount(latest[own], (paid.amount * train.gamma**delay)[own], len(times)).astype(float)
 
-    unfinished = schedule.platoon == 0 if by_edge else schedule.driven < scenario.minutes
+    unfinished = schedule.platoon == 0 if by_edge else schedule.driven < schedule.minutes
     return (
         steps,
         step_minutes,
@@ -67,27 +69,6 @@ def credit(
             ends & np.isin(chains, owners[unfinished]) if schedule.truncated else np.zeros_like(ends),
         ),
     )
-
-
-def _payments(schedule: Schedule, algo: AlgoSettings, train: TrainSettings) -> Payments:
-    rates = equal_share if algo.reward != "contribution" else lambda sizes: (sizes > 1).astype(float)
-    if train.pay == "minute":
-        return schedule.payments(rates)
-    scenario, legs = schedule.scenario, np.flatnonzero(schedule.platoon > 1)
-    saved = np.zeros(len(scenario.edges))
-    saved[legs] = rates(schedule.platoon[legs]) * schedule.driven[legs]
-    if train.pay == "route":
-        groups, ahead = schedule.depart[legs] * len(scenario.network.edges) + scenario.edges[legs], legs
-        while len(legs):  # follow each platoon's members for as long as some keep together
-            going_on = ahead + 1 < scenario.offsets[scenario.trucks[legs] + 1]
-            legs, ahead = legs[going_on], ahead[going_on] + 1
-            keys = groups[going_on] * len(scenario.network.edges) + scenario.edges[ahead]
-            _, groups, sizes = np.unique(keys, return_inverse=True, return_counts=True)
-            saved[legs] += rates(sizes[groups]) * scenario.minutes[ahead]
-            legs, ahead, groups = (part[sizes[groups] > 1] for part in (legs, ahead, groups))
-    legs = np.flatnonzero(saved)
-    savings = Payments(legs, schedule.depart[legs], schedule.rules.c_u * saved[legs])
-    return schedule.costs().joined(savings)
 
 
 @compiled

@@ -1,0 +1,1 @@
+"""Days as a Q-learner plays, credits and replays them."""
