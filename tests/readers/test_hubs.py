@@ -10,8 +10,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from platoonbench.errors import InputError
-from platoonbench.readers.roads.graph import Graph
-from platoonbench.readers.roads.joining import join_links
+from platoonbench.readers.hubs.graph import Graph
+from platoonbench.readers.hubs.joining import join_links
 from platoonbench.readers.roads.links import Link
 from platoonbench.world.demand import Demand, Reach, UniformDemand
 from platoonbench.world.network import NO_EDGE, Edge, Network

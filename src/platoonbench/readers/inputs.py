@@ -19,7 +19,7 @@ def roads_file(given: str) -> Path:
 
 def input_files(settings: EnvSettings) -> dict[str, Path]:
     """Every file that the environment reads, by where a copy goes so that `KEY/NAME` can stand for the key's path."""
-    files = {}
+    files: dict[str, Path] = {}
     for key, given in settings.files().items():
         path = roads_file(given) if key == "roads" else Path(given)
         require(path.is_file(), f"env.{key}: there is no file {given}.")

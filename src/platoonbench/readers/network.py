@@ -7,15 +7,15 @@ import numpy as np
 
 from platoonbench.arrays import Floats, Ints
 from platoonbench.errors import InputError, require
+from platoonbench.readers.hubs.graph import Graph
+from platoonbench.readers.hubs.joining import join_links
+from platoonbench.readers.hubs.picking import pick_hubs
 from platoonbench.readers.inputs import roads_file
 from platoonbench.readers.names import HubNames
 from platoonbench.readers.notices import listed, notify
-from platoonbench.readers.roads.graph import Graph
 from platoonbench.readers.roads.graphml import read_graphml_roads
-from platoonbench.readers.roads.joining import join_links
 from platoonbench.readers.roads.links import Roads, usable_links
 from platoonbench.readers.roads.nodes import read_hubs, read_nodes
-from platoonbench.readers.roads.picking import pick_hubs
 from platoonbench.readers.roads.tabular import read_csv_roads
 from platoonbench.readers.roads.tntp import is_tntp, read_tntp_roads
 from platoonbench.readers.tables.column import Column

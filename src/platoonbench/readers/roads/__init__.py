@@ -1,1 +1,1 @@
-"""Road files in each format, and the way from their links to edges between hubs."""
+"""Road files in each format."""

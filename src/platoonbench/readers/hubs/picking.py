@@ -9,7 +9,7 @@ from scipy.sparse import csgraph
 
 from platoonbench.arrays import Floats, Ints
 from platoonbench.errors import require
-from platoonbench.readers.roads.graph import Graph, search
+from platoonbench.readers.hubs.graph import Graph, search
 
 SAMPLE = 64  # origins whose routes are counted
 PULL = 0.15  # a junction with 100 times the routes is worth as much as one twice as far from the other hubs

@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from platoonbench.readers.roads.graph import Graph, cost_matrix, search
+from platoonbench.readers.hubs.graph import Graph, cost_matrix, search
 from platoonbench.readers.roads.links import Link, quickest_links
 
 
