@@ -4,6 +4,10 @@ from dataclasses import dataclass
 
 from platoonbench.errors import require, require_between, require_one_of
 
+AUTO = "auto"  # stands for one of these, by the model that is played
+PAPER_DEFAULTS = {"interval": 5, "horizon": 1}
+WIDER_DEFAULTS = {"interval": 1, "horizon": 12}  # best on validation; a horizon keeps very long routes quick
+
 
 @dataclass
 class TunedRuleSettings:
@@ -17,8 +21,8 @@ class TunedRuleSettings:
 @dataclass
 class BestResponseSettings:
     reward: str = "own"  # a truck's share of a saving, or with `team` all that it adds
-    interval: int | None = 5  # minutes between re-plans; None solves once, before the day
-    horizon: int | None = 1  # hubs at which a truck re-plans its wait; None is its whole route
+    interval: int | str | None = AUTO  # minutes between re-plans; None solves once, before the day
+    horizon: int | str | None = AUTO  # hubs at which a truck re-plans its choices; None is its whole route
     utility: str = "route"  # the reward that counts: the remaining route's, or the re-planned legs'
     foresight: bool = True  # whether trucks that have not started are known
     rounds: int = 50  # caps `utility=horizon`, a game with no potential
@@ -27,18 +31,22 @@ class BestResponseSettings:
         require_one_of("baseline.reward", self.reward, "own", "team")
         require_one_of("baseline.utility", self.utility, "route", "horizon")
         require(self.foresight or self.interval, "baseline.interval=null plans before the day, so it needs foresight.")
-        for key in ("interval", "horizon", "rounds"):
-            if getattr(self, key) is not None:
-                require_between(f"baseline.{key}", getattr(self, key), 1)
+        require_between("baseline.rounds", self.rounds, 1)
+        for key in ("interval", "horizon"):
+            if (value := getattr(self, key)) not in (AUTO, None):
+                require(isinstance(value, int), f"baseline.{key} must be a whole number, null or auto, not {value!r}.")
+                require_between(f"baseline.{key}", value, 1)
 
 
 @dataclass
 class OptimumSettings:
-    gap: float = 0.0  # stop at this relative gap between the schedule's cost and its bound
-    nodes: int = 1000  # stop after this many branch-and-bound nodes
-    exact_legs: int = 4000  # larger days get a proven bound from the relaxation, and a schedule guided by it
+    gap: float = 0.0  # stop when the schedule's return is within this share of its bound
+    nodes: int = 1000  # stop a branch and bound after this many nodes
+    exact_legs: int | None = 4000  # larger days get a schedule and a proven bound; None sets no such limit
+    stored: bool = True  # with the defaults above, look a built-in day's optimum up
 
     def __post_init__(self) -> None:
         require_between("baseline.gap", self.gap, 0, 1)
         require_between("baseline.nodes", self.nodes, 1)
-        require_between("baseline.exact_legs", self.exact_legs, 0)
+        if self.exact_legs is not None:
+            require_between("baseline.exact_legs", self.exact_legs, 0)

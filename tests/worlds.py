@@ -107,3 +107,31 @@ def closed_form_return(scenario, waits, rules):
         waited = sum(waits[leg] for leg in legs)
         cost += rules.c_w * min(waited, rules.w_bound) + rules.c_bound * max(0, waited - rules.w_bound)
     return rules.c_u * sum(sum(members[1:]) for members in platoons.values()) - cost
+
+
+def journeys_of(day, truck, rules):
+    """Each legal journey's cost and (edge, minute, speed) slots, straight from the model's definition."""
+    network, limit = day.network, day.limits(rules)[truck]
+    ways, detours = network.ways_to(day.destinations[truck], rules.ways if day.free[truck] else 1)
+
+    def onward(hub, minute, used):
+        if hub == day.destinations[truck]:
+            yield 0.0, ()
+        for edge, detour, speed, wait in (
+            (edge, detour, speed, wait)
+            for edge, detour in zip(ways[hub], detours[hub], strict=True)
+            for speed in rules.speeds
+            for wait in range(limit - used + 1)
+            if edge >= 0
+        ):
+            tau = int(network.minutes[edge])
+            minutes, hour = -(-tau * 80 // speed), (minute + wait) // 60
+            spent = used + wait + detour + minutes - tau
+            if spent <= limit and (speed == 80 or minutes != tau):
+                stretch = minutes / tau
+                cost = rules.c_w * (wait + tau * (stretch - 1 + (stretch**-2 - 1) / 2)) + rules.c_detour * detour
+                delay = 0 if day.delays is None else day.delays[hour, edge]
+                for more, slots in onward(network.heads[edge], minute + wait + minutes + delay, spent):
+                    yield cost + more, ((edge, minute + wait, speed), *slots)
+
+    return list(onward(day.origins[truck], day.starts[truck] + (0 if day.late is None else day.late[truck]), 0))

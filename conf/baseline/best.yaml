@@ -3,4 +3,6 @@
 defaults:
   - optimum@baseline
   - _self_
+baseline:
+  exact_legs: null
 under_delays: team

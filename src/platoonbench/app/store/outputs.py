@@ -72,7 +72,7 @@ class Outputs:
                 cause = "was edited after it was written"
             else:
                 cause = f"was not written by platoonbench's {self.task}"
-            key = "out" if self.task in ("plan", "replay") else "report"
+            key = "report" if self.task in ("report", "policies") else "out"
             raise InputError(f"{in_the_way} {cause}, so it is not replaced. Move it, or choose another {key}=.{note}")
 
     def _move_in(self, draft: Path, names: list[str]) -> None:

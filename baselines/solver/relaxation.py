@@ -1,4 +1,4 @@
-"""A proven bound on the return of days too large to solve, by Lagrangian relaxation.
+"""A proven bound for large days of the paper's model: the one that published shares at 5,000 trucks are taken of.
 
 Each (edge, minute) in use costs one leader's saving. Split that cost in any way among the legs that could
 use it, as prices: no schedule then costs less than the sum of each truck's cheapest way alone. The prices
@@ -6,18 +6,39 @@ are raised where trucks want to go, which tightens the bound.
 """
 
 import numpy as np
+from platoonbench.baselines.games.slots import departure_slots
+from platoonbench.baselines.games.turns import turns_of
+from platoonbench.baselines.games.waits import best_delays
+from platoonbench.baselines.settings import BestResponseSettings
 
 from platoonbench.arrays import Floats, Ints, compiled
+from platoonbench.world import rewards
+from platoonbench.world.protocols import Plan
 from platoonbench.world.scenario import Scenario
 from platoonbench.world.settings import Rules
-
-from .slots import departure_slots
 
 ROUNDS = 800
 FLOOR = 1e-3  # limits how fast an unwanted slot's price falls
 
 
-def relax(scenario: Scenario, rules: Rules) -> tuple[Ints, float]:
+def relaxed_plan(scenario: Scenario, rules: Rules) -> Plan:
+    """The team's best responses, starting from what the prices suggest."""
+    delays, bound = _relax(scenario, rules)
+    turns = turns_of(BestResponseSettings(reward="team", interval=None, horizon=None), rules, certain=True)
+    delays = best_delays(scenario, rules, turns, delays)
+    delays = max(delays, np.zeros_like(delays), key=lambda option: _return_of(scenario, rules, option))
+    return Plan(scenario.waits_for(delays), bound)
+
+
+def _return_of(scenario: Scenario, rules: Rules, delays: Ints) -> float:
+    """The return if each leg starts this many minutes after its earliest."""
+    slots, _ = departure_slots(scenario, rules.w_bound)
+    _, leaders = np.unique(slots + delays, return_index=True)
+    followed = scenario.minutes.sum() - scenario.minutes[leaders].sum()
+    return float(rewards.saving(rules, followed) - rewards.waiting_cost(rules, scenario.waits_for(delays).sum(), 0))
+
+
+def _relax(scenario: Scenario, rules: Rules) -> tuple[Ints, float]:
     """Each leg's delay on its truck's cheapest way at the last prices, and the bound."""
     first_slots, _ = departure_slots(scenario, rules.w_bound)
     slots = first_slots[:, None] + np.arange(rules.w_bound + 1)

@@ -1,0 +1,1 @@
+"""How the optimum is found: see docs/baselines.md for the method as a whole."""

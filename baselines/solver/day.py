@@ -1,0 +1,132 @@
+"""A whole day's best plan, in time and memory that are bounded by counts.
+
+A day too large for one graph is solved in batches of trucks, by start. Each follows the earlier ones for free.
+"""
+
+from collections.abc import Iterator
+from typing import NamedTuple
+
+import numpy as np
+from platoonbench.baselines.courses import Courses, courses_of
+from platoonbench.baselines.settings import OptimumSettings
+
+from platoonbench.arrays import Bools, Floats, Ints, offsets_of
+from platoonbench.world import rewards
+from platoonbench.world.choices import DEPART
+from platoonbench.world.protocols import Plan
+from platoonbench.world.scenario import Scenario
+from platoonbench.world.settings import Rules
+
+from .graph import WAITING, Graph, Times, graph_of
+from .prices import Market
+from .rounding import journeys_at
+from .search import Search
+
+DAY_ARCS = 60_000_000  # beyond these, or half a batch for one truck, journeys are left out
+BATCH_ARCS = 3_000_000
+WORK = 200_000_000  # arcs times rounds of pricing, in a day
+SMALL_MIP = 30_000  # arcs of a group that HiGHS is always given
+MIP_ARCS = 200_000  # of all groups
+NEARLY_SOLVED = 0.003  # a gap below which HiGHS is quick on a large group of the paper's model
+PROVEN = 1e-6  # a smaller gap is float error
+
+
+class Batch(NamedTuple):
+    trucks: Ints
+    graph: Graph
+    cut: Bools  # by truck: whether the graph lacks some of its journeys
+    work: float  # its share of WORK
+
+
+def best_plan(scenario: Scenario, rules: Rules, settings: OptimumSettings) -> Plan:
+    """Its `bound` is None if it is proven to be the best. It never earns less than not waiting."""
+    courses = courses_of(scenario, rules)
+    exact = settings.exact_legs is None or len(scenario.edges) <= settings.exact_legs
+    best, unplanned = [], []
+    opened, last_slot, bound = np.zeros(0, np.int64), -1, 0.0
+    for trucks, graph, cut, work in _batches(scenario, rules, courses):
+        fees = np.where(np.isin(graph.slot, opened), 0, graph.fee)
+        priced = graph._replace(fee=fees, price=fees / 2)
+        search = _searched(priced, len(trucks), work, settings.gap)
+        if exact and not search.is_within(settings.gap):
+            is_easy = scenario.certain and rules.moves == 1 and search.is_within(NEARLY_SOLVED)
+            most_arcs = round(MIP_ARCS * work / WORK)
+            search.settle(most_arcs if is_easy else SMALL_MIP, most_arcs, settings.gap, settings.nodes)
+
+        if graph.slot[0] > last_slot and not cut.any():
+            bound += search.gap() - search.costs.sum()
+        else:
+            # Only the first batch that could use a slot may put a price on it.
+            own = priced._replace(price=np.where(graph.slot > last_slot, priced.price, 0))
+            most = -Market(own, len(trucks)).least_costs()
+            bound += np.where(cut, _most_gains(scenario, rules)[trucks], most).sum()
+        best.append(_driven(search.graph.only(search.driven), trucks, courses))
+        unplanned.append(_driven(graph.only(_usual_arcs(graph, courses)), trucks, courses))
+        opened, last_slot = np.union1d(opened, best[-1].slot), max(last_slot, graph.slot[-1])
+
+    arcs = max(_joined(unplanned), _joined(best), key=_return_of)
+    return _plan_of(arcs, courses, float(bound) if bound - _return_of(arcs) > PROVEN * max(1, bound / 1e3) else None)
+
+
+def _batches(scenario: Scenario, rules: Rules, courses: Courses) -> Iterator[Batch]:
+    starts = scenario.starts + (0 if scenario.late is None else scenario.late)
+    delays = np.zeros((0, 0)) if scenario.delays is None else scenario.delays
+    times = Times(starts.astype(np.int64), np.array(delays, np.int64, order="C"))
+    moves = np.diff(courses.moves[courses.stops])
+    allowances = np.minimum(BATCH_ARCS // 2, DAY_ARCS * moves // moves.sum())
+    waiting = starts.argsort(kind="stable")
+    while len(waiting):
+        graph, cut = graph_of(courses, times, waiting, rewards.waiting_cost(rules, 1, 0), allowances, BATCH_ARCS)
+        trucks, waiting = np.split(waiting, [len(cut)])
+        yield Batch(trucks, graph, cut | courses.cut[trucks], WORK * moves[trucks].sum() / moves.sum())
+
+
+def _searched(graph: Graph, trucks: int, work: float, gap: float) -> Search:
+    """Price the graph once, and then dive and price again while there is a gap and work to spare."""
+    search = Search(graph, trucks)
+    rounds = int(np.clip(work // len(graph.cost), 5, 25))
+    search.tighten(0.12, 0.002, rounds)
+    work -= rounds * len(graph.cost)
+    for temperature in (0.02, 0.01, 0.015, 0.005):
+        if search.is_within(gap):
+            break
+        search.dive(temperature, 2 * rounds)
+        work -= 2 * rounds * len(search.driven)
+        if work < 0 or search.is_within(gap):
+            break
+        search.tighten(temperature / 2, temperature / 50, 2 * rounds)
+    return search
+
+
+def _most_gains(scenario: Scenario, rules: Rules) -> Floats:
+    """By truck: what it would gain if it followed all the way, and took the longest detour if that pays."""
+    usual = np.add.reduceat(scenario.minutes, scenario.offsets[:-1])
+    detour = (usual + 2 * rules.w_bound) * (rules.ways > 1)  # no speed is more than twice the usual one
+    extra = rewards.saving(rules, detour) - rewards.detour_cost(rules, detour)
+    return np.asarray(rewards.saving(rules, usual) + extra.clip(0))
+
+
+def _usual_arcs(graph: Graph, courses: Courses) -> Bools:
+    is_usual = (graph.move != WAITING) & (courses.action[graph.move] == DEPART)
+    return journeys_at(np.where(is_usual, -graph.cost, 1 - graph.cost), graph, rounds=0)
+
+
+def _driven(arcs: Graph, trucks: Ints, courses: Courses) -> Graph:
+    """With the day's numbers for trucks, and their full fees."""
+    return arcs._replace(truck=trucks[arcs.truck], fee=np.where(arcs.move == WAITING, 0, courses.saving[arcs.move]))
+
+
+def _joined(parts: list[Graph]) -> Graph:
+    arcs = Graph._make(map(np.concatenate, zip(*parts, strict=True)))
+    return arcs.only(arcs.slot.argsort(kind="stable"))
+
+
+def _return_of(arcs: Graph) -> float:
+    return float(-arcs.cost.sum() - arcs.fee[arcs.slot_starts()[:-1]].sum())
+
+
+def _plan_of(arcs: Graph, courses: Courses, bound: float | None) -> Plan:
+    arcs = arcs.only(arcs.truck.argsort(kind="stable"))
+    legs = np.flatnonzero(arcs.move != WAITING)
+    waits = np.diff(legs, prepend=-1) - 1
+    return Plan(waits, bound, courses.action[arcs.move[legs]], offsets_of(np.bincount(arcs.truck[legs])))

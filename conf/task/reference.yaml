@@ -1,0 +1,6 @@
+# @package _global_
+defaults:
+  - override /baseline: optimum
+task: reference
+baseline:
+  stored: false
