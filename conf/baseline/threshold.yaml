@@ -1,3 +1,3 @@
 name: threshold
 _target_: platoonbench.baselines.threshold.Threshold
-ignores: [hard_budget, horizon]
+ignores: [hard_budget, horizon, reach]
