@@ -101,9 +101,20 @@ def test_delays_set_by_a_key_also_make_it_hindsight():
 
 def test_a_plug_in_has_its_own_title_and_a_failed_locality_check_is_in_it():
     about = {"title": "My net", "sees": "Its neighbours"}
-    runs = [run("mine", 99, seed, about=about | {"local": seed == 0}, identity="x") for seed in (0, 1)]
+    runs = [run("mine", 99, seed, about=about, measured={"local": seed == 0}, identity="x") for seed in (0, 1)]
     method = study(*runs).arenas[0].methods["mine"]
     assert (method.title, method.sees) == ("My net, not local", "Its neighbours")
+
+
+def test_no_two_methods_share_a_title():
+    runs = run("nash", 90, identity="first!"), run("mine", 80, identity="second", about={"title": "Nash"})
+    titles = [method.title for method in study(*runs).arenas[0].found]
+    assert titles == ["Nash [nash first!]", "Nash [mine second]"]
+
+
+def test_the_former_default_has_one_name_however_it_was_asked_for():
+    for changes in ({}, {"train": "edge"}, {"train.credit": "edge"}):
+        assert run("vdn", 1, 0, changes, about={"variant": "edge credit"}).label == "vdn (edge credit)"
 
 
 def test_leaving_out():

@@ -1,5 +1,6 @@
 """Methods that were scored on the same days at the same prices, and so can be compared."""
 
+from collections import Counter
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
@@ -16,6 +17,7 @@ from platoonbench.world.network import Network
 
 GROUP_DEFAULTS = {"choices": "wait", "traffic": "certain"}
 DELAY_KEYS = ("env.delay_rate", "env.late_rate", "env.delays")
+SHORT = 6  # characters of an identity that are shown
 PROVEN = 1e-6  # the relative gap between a schedule and its bound that is only rounding
 
 
@@ -29,7 +31,7 @@ class Method:
         self.name, self.changes, self.variant = first.name, first.other_changes, first.variant
         self.learned = first.seed is not None
         self.is_minor = bool(listing(self.name).get("minor"))
-        checks = {(run.about | run.measured).get("local") for run in runs} - {None}
+        checks = {run.measured.get("local") for run in runs} - {None}
         self.local = all(checks) if checks else None
         sees = first.about.get("sees") or listing(self.name).get("sees", "")
         self.sees: str = NAMES["sees"].get(sees, sees)
@@ -103,6 +105,11 @@ class Arena:
         self.changes |= self.about.get("changes", {})
         for method in self.solvers:
             self._name_by_what_it_proved(method)
+        titles = Counter(method.title for method in self.found)
+        for method in self.found:
+            if titles[method.title] > 1:  # two configs gave one title, and rows are gathered by title
+                method.family_title += f" [{method.name} {method.runs[0].identity[:SHORT]}]"
+                method.title = method.title_without()
         self.methods = {method.label: method for method in self.found}
 
     def _name_by_what_it_proved(self, solver: Method) -> None:

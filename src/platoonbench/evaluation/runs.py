@@ -25,11 +25,11 @@ class Run:
     seed: int | None = None
     scores: dict[str, list[Any]] = field(default_factory=dict)  # columns
     curve: dict[str, list[float]] = field(default_factory=dict)  # columns: update, return, and days, decisions if known
-    measured: dict[str, Any] = field(default_factory=dict)  # cpu_seconds, decision_seconds, habits, weights
+    measured: dict[str, Any] = field(default_factory=dict)  # cpu_seconds, decision_seconds, habits, weights, local
     trouble: str = ""  # why it is not finished
     settings: dict[str, Any] = field(default_factory=dict)  # every value that it was scored with, by dotted key
     learner: str = ""  # runs of one learner and seed share their starting weights and days
-    # Any of: title, sees, variant (such as edge credit), local (the check's result), source (if not this code).
+    # Any of: title, sees, variant (such as edge credit), source (if not this code).
     about: dict[str, Any] = field(default_factory=dict)
 
     @property

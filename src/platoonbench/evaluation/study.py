@@ -12,7 +12,7 @@ from typing import Any, TypeVar
 
 import numpy as np
 
-from platoonbench.evaluation.arena import Arena, Method
+from platoonbench.evaluation.arena import SHORT, Arena, Method
 from platoonbench.evaluation.names import CHOICES, answers_to, in_words, place_of
 from platoonbench.evaluation.runs import Run, from_format_1
 from platoonbench.files import DamagedFileError, read_json, write_json, write_whole
@@ -21,7 +21,6 @@ Item = TypeVar("Item")
 Key = TypeVar("Key", bound=Hashable)
 Configs = dict[str, list[list[Run]]]  # by label, the runs of each config that bears it
 RUNS, NETWORKS = "runs.json.gz", "networks.json"
-SHORT = 6  # characters of an identity that are shown
 
 
 @dataclass

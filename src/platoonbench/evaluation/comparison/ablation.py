@@ -68,5 +68,5 @@ def _reading(method: Method) -> str:
 
 def _setting(method: Method, *ignored: str) -> str:
     """All but its attention that could make a method score differently."""
-    changes = {key: value for key, value in method.changes.items() if key not in (KEY, *ignored)}
+    changes = {key: value for key, value in method.runs[0].changes.items() if key not in (KEY, *ignored)}
     return json.dumps([changes, method.variant, method.runs[0].learner], sort_keys=True)
