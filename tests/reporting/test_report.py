@@ -21,7 +21,10 @@ def report(tmp_path_factory):
     for arena in (place(), place({"env.trucks": 4}, 4), place(choices="all", traffic="delayed")):
         runs += [run(name, share, arena=arena) for name, share in (("optimum", 100), ("nash", 90), ("tuned_rule", 92))]
         runs += seeds("aqmix", [94, 96, 95], arena=arena, about=EDGE)
-    runs += [*seeds("qmix", [93, 93], about=EDGE), run("mine", 80, 0, about={"title": AWKWARD}, measured={"local": True})]
+    runs += [
+        *seeds("qmix", [93, 93], about=EDGE),
+        run("mine", 80, 0, about={"title": AWKWARD}, measured={"local": True}),
+    ]
     runs += [Run(place(), "x", "vdn", {}, 2, trouble="the disk was full.")]
     return write_tables(study(*runs), tmp_path_factory.mktemp("report"), FuelSettings(), in_full=[place()["identity"]])
 
