@@ -64,7 +64,7 @@ class QLearner(Learner[AlgoSettings, TrainSettings]):
             self._play(max(train.new_episodes * train.play_every, train.batch - len(self.replay)), update, rng)
         sample = [self.replay[index] for index in rng.choice(len(self.replay), train.batch, replace=False)]
         decay = self.cosine_decay(update) if train.cosine_decay else 1.0
-        warmth = min(1.0, (update + 1) / (train.warm_up + 1))
+        warmth = self.q_update.warm_up(update)
         with one_thread():
             measured = self.q_update(sample, train.learning_rate * warmth * decay)
         if (update + 1) % train.target_every == 0:

@@ -43,7 +43,7 @@ class TrainSettings(Loop):
     optimiser: str = "adam"  # or `rmsprop`
     learning_rate: float = 4e-3
     mixer_rate: float = 0.03  # the mixer's learning rate, as a share of the agents'
-    warm_up: int = 0  # updates over which the learning rate rises from 0
+    warm_up: int = 0  # updates over which steps grow to full size: see `QUpdate.warm_up`
     cosine_decay: bool = True
     square_decay: float = 0.999  # Adam's beta 2: the lower, the sooner it forgets a huge gradient
     gradient_norm: float = 10.0

@@ -69,6 +69,17 @@ class QUpdate:
         self.optimiser.step()
         return dict(zip(("loss", "q_scale", "gradient_norm"), measured, strict=True))
 
+    def warm_up(self, update: int) -> float:
+        """A factor for the learning rate, which rises to 1. Meanwhile the optimiser's epsilon falls from 1.
+
+        So the first steps follow the gradient's size, not just its sign. After a day of endless waiting, its
+        sign alone would lower the values of waiting and departing alike, and the waiting would go on.
+        """
+        warmth = min(1.0, (update + 1) / (self.train.warm_up + 1))
+        for group in self.optimiser.param_groups:
+            group["eps"] = self.optimiser.defaults["eps"] ** warmth
+        return warmth
+
     def copy_to_target(self) -> None:
         self.target.load_state_dict(self.online.state_dict())
 
