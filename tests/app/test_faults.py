@@ -78,6 +78,18 @@ def test_a_signal_saves_and_stops(number, undisturbed, tmp_path):
     assert results(tmp_path) == results(undisturbed)
 
 
+def test_ctrl_c_saves_every_job_of_a_multirun(tmp_path):
+    def both_train():
+        return len(list(tmp_path.glob("runs/*/*/*/curve.csv"))) == 2
+
+    endless = "seed=0-1", "hydra.launcher.n_jobs=2", "train.updates=1000000", "checkpoint_seconds=1000"
+    done = stopped(tmp_path, signal.SIGINT, both_train, *endless)
+    assert done.status == 130
+    assert done.text.endswith("same command again to continue.\n")
+    assert "Traceback" not in done.text
+    assert len(checkpoints(tmp_path)) == 2
+
+
 def test_a_write_that_fails_loses_nothing(undisturbed, tmp_path):
     def small_files_only():
         resource.setrlimit(resource.RLIMIT_FSIZE, (20_000, 20_000))

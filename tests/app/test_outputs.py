@@ -114,9 +114,24 @@ def test_the_first_releases_plan_is_replaced_and_a_copy_kept(tmp_path):
     with pytest.raises(InputError, match=r"schedule\.csv was not written by"):
         write(tmp_path, {"schedule.csv": "2"})
     (tmp_path / "schedule.csv").write_text(old)
+    (tmp_path / "trucks.csv").write_text("mine, under a name which that release never wrote")
+    with pytest.raises(InputError, match=r"trucks\.csv was not written by"):
+        write(tmp_path, {"schedule.csv": "2", "trucks.csv": "2"})
+    (tmp_path / "trucks.csv").unlink()
     write(tmp_path, {"schedule.csv": "2", "summary.json": "2"})
     assert seen(tmp_path) == {"schedule.csv": "2", "summary.json": "2"}
     assert (tmp_path / HIDDEN / "0.1.0/schedule.csv").read_text() == old
+
+
+def test_so_are_its_report_and_policies(tmp_path):
+    report = {"scores/networks.json": '{"format": 1}', "scale.md": "1", "yrd/fig6-train-set.png": "1"}
+    policies = {"policies/vdn.safetensors": "1"}
+    for name, text in (report | policies).items():
+        write_whole(tmp_path / name, text)
+    write(tmp_path, dict.fromkeys(report, "2"), task="report")
+    write(tmp_path, dict.fromkeys(policies, "2"), task="policies")
+    assert seen(tmp_path) == dict.fromkeys(report | policies, "2")
+    assert {name: (tmp_path / HIDDEN / "0.1.0" / name).read_text() for name in report | policies} == report | policies
 
 
 @pytest.mark.parametrize(

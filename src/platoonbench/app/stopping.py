@@ -133,7 +133,8 @@ def _end_descendants() -> None:
         time.sleep(0.02)
     for process in (*told, *psutil.Process().children(recursive=True)):
         with suppress(psutil.Error):
-            process.kill()
+            if "resource_tracker" not in " ".join(process.cmdline()):  # it frees joblib's semaphores, then ends
+                process.kill()
 
 
 def _cancel_elsewhere() -> str:

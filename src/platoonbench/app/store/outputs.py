@@ -1,6 +1,7 @@
 """The files that a task leaves for people. A task replaces only what it wrote itself, and only if that is unedited."""
 
 import os
+import re
 import shutil
 import sys
 from collections.abc import Collection, Iterable, Iterator
@@ -15,12 +16,20 @@ from platoonbench.errors import InputError
 from platoonbench.files import DamagedFileError, digest, files_named, read_json, write_json
 
 HIDDEN = ".platoonbench"  # in the folder written to: each task's list of its files, its lock and its draft
-# Release 0.1.0 kept no list. Each of its tasks is known by these texts in these files.
-UNLISTED_MARKS = {
-    "plan": {"summary.json": b'"gain_over_no_wait"', "schedule.csv": b"scenario,truck,hub,next_hub,arrive,wait,"},
-    "replay": {"replay.html": b'"tails":['},
-    "report": {"scores/networks.json": b'"format": 1', "scores/runs.json.gz": b"\x1f\x8b"},
-    "policies": {"scores/networks.json": b'"format": 1', "scores/runs.json.gz": b"\x1f\x8b"},
+ASIDE = f"{HIDDEN}/0.1.0"
+# Release 0.1.0 kept no list. For each of its tasks: texts by which its folder is known, and the names that it wrote.
+FIRST_RELEASE = {
+    "plan": (
+        {"summary.json": b'"gain_over_no_wait"', "schedule.csv": b"scenario,truck,hub,next_hub,arrive,wait,"},
+        r"summary\.json|schedule\.csv",
+    ),
+    "replay": ({"replay.html": b'"tails":['}, r"replay\.(html|gif)|time-space\.(png|pdf)"),
+    "report": (
+        {"scores/networks.json": b'"format": 1'},
+        r"scores/(networks\.json|runs\.json\.gz)|(attention|scale)\.\w+"
+        r"|[^/]+/(comparison|differences|methods|learning|profiles|waiting|fig[4-7]-[a-z-]+)\.\w+",
+    ),
+    "policies": ({f"{ASIDE}/scores/networks.json": b'"format": 1'}, r"policies/[\w-]+\.safetensors"),
 }
 
 
@@ -58,7 +67,7 @@ class Outputs:
             shutil.rmtree(draft)
 
     def _refuse_taken(self, names: Iterable[str], note: str = "") -> None:
-        listed, unlisted = self._listed(), self._from_first_release()
+        listed = self._listed()
         for name in names:
             path = self.folder / name
             in_the_way = next(place for place in (path, *path.parents) if os.path.lexists(place))
@@ -66,7 +75,7 @@ class Outputs:
                 continue
             if self._is_input(path):
                 cause = "is an input of this command"
-            elif _holds(path, listed.get(name, ())) or (unlisted and path.is_file()):
+            elif _holds(path, listed.get(name, ())) or self._from_first_release(name):
                 continue
             elif name in listed:
                 cause = "was edited after it was written"
@@ -76,8 +85,7 @@ class Outputs:
             raise InputError(f"{in_the_way} {cause}, so it is not replaced. Move it, or choose another {key}=.{note}")
 
     def _move_in(self, draft: Path, names: list[str]) -> None:
-        if self._from_first_release():
-            self._set_aside(names)
+        self._set_aside(list(filter(self._from_first_release, names)))
         earlier = self._listed()
         new = {name: [_digest_of(draft / name)] for name in names}
         # Until the last file has moved, both versions count as ours, so a crash here leaves nothing to refuse.
@@ -115,21 +123,20 @@ class Outputs:
             for parent in path.relative_to(self.folder).parents[:-1]:
                 (self.folder / parent).rmdir()
 
-    def _from_first_release(self) -> bool:
-        marks = UNLISTED_MARKS.get(self.task, {})
+    def _from_first_release(self, name: str) -> bool:
+        marks, names = FIRST_RELEASE.get(self.task, ({}, ""))
         with suppress(OSError):
-            if marks and not self._list.exists():
-                return all(mark in (self.folder / name).read_bytes() for name, mark in marks.items())
+            if re.fullmatch(names, name) and (self.folder / name).is_file() and not self._list.exists():
+                return all(mark in (self.folder / marked).read_bytes() for marked, mark in marks.items())
         return False
 
     def _set_aside(self, names: list[str]) -> None:
         """Without a list there is no telling whether a file was edited, so each is kept."""
-        aside = self.folder / HIDDEN / "0.1.0"
-        found = [name for name in names if (self.folder / name).is_file()]
-        for name in found:
+        aside = self.folder / ASIDE
+        for name in names:
             (aside / name).parent.mkdir(parents=True, exist_ok=True)
             shutil.copy2(self.folder / name, aside / name)
-        if found:
+        if names:
             print(f"Copies of the files that platoonbench 0.1.0 wrote here are kept in {aside}.", file=sys.stderr)
 
 
