@@ -42,7 +42,7 @@ class BestResponseSettings:
 class OptimumSettings:
     gap: float = 0.0  # stop when the schedule's return is within this share of its bound
     nodes: int = 1000  # stop a branch and bound after this many nodes
-    exact_legs: int | None = 4000  # larger days get a schedule and a proven bound; None sets no such limit
+    exact_legs: int | None = 4000  # larger days get no branch and bound; None leaves it to the solver, to be quick
     stored: bool = True  # with the defaults above, look a built-in day's optimum up
 
     def __post_init__(self) -> None:

@@ -41,17 +41,15 @@ class Batch(NamedTuple):
 def best_plan(scenario: Scenario, rules: Rules, settings: OptimumSettings) -> Plan:
     """Its `bound` is None if it is proven to be the best. It never earns less than not waiting."""
     courses = courses_of(scenario, rules)
-    exact = settings.exact_legs is None or len(scenario.edges) <= settings.exact_legs
     best, unplanned = [], []
     opened, last_slot, bound = np.zeros(0, np.int64), -1, 0.0
     for trucks, graph, cut, work in _batches(scenario, rules, courses):
         fees = np.where(np.isin(graph.slot, opened), 0, graph.fee)
         priced = graph._replace(fee=fees, price=fees / 2)
         search = _searched(priced, len(trucks), work, settings.gap)
-        if exact and not search.is_within(settings.gap):
-            is_easy = scenario.certain and rules.moves == 1 and search.is_within(NEARLY_SOLVED)
-            most_arcs = round(MIP_ARCS * work / WORK)
-            search.settle(most_arcs if is_easy else SMALL_MIP, most_arcs, settings.gap, settings.nodes)
+        if not search.is_within(settings.gap):
+            largest, most_arcs = _mip_sizes(search, scenario, rules, settings.exact_legs)
+            search.settle(largest, most_arcs * work / WORK, settings.gap, settings.nodes)
 
         if graph.slot[0] > last_slot and not cut.any():
             bound += search.gap() - search.costs.sum()
@@ -96,6 +94,18 @@ def _searched(graph: Graph, trucks: int, work: float, gap: float) -> Search:
             break
         search.tighten(temperature / 2, temperature / 50, 2 * rounds)
     return search
+
+
+def _mip_sizes(search: Search, scenario: Scenario, rules: Rules, exact_legs: int | None) -> tuple[float, float]:
+    """How many arcs HiGHS is given in one group, and in the whole day."""
+    if exact_legs is not None and len(scenario.edges) > exact_legs:
+        return 0, 0
+    if scenario.certain and rules.moves == 1:
+        if exact_legs is not None:
+            return np.inf, np.inf
+        if search.is_within(NEARLY_SOLVED):
+            return MIP_ARCS, MIP_ARCS
+    return SMALL_MIP, MIP_ARCS
 
 
 def _most_gains(scenario: Scenario, rules: Rules) -> Floats:

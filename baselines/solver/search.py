@@ -49,7 +49,7 @@ class Search:
         self._offer(driven)
         self._narrow()
 
-    def settle(self, largest: int, most_arcs: int, gap: float, nodes: int) -> None:
+    def settle(self, largest: float, most_arcs: float, gap: float, nodes: int) -> None:
         """Solve the open groups of up to `largest` arcs, from the smallest on, until `most_arcs` are done."""
         arc_groups = self.groups[self.graph.truck]
         sizes = np.bincount(arc_groups)
