@@ -8,6 +8,7 @@ import pandas as pd
 import pytest
 from commands import QUICK, ROOT, read, results, run, run_folders
 
+from platoonbench import load_policy
 from platoonbench.app.store.collect import collect, folders_under
 from platoonbench.files import write_arrays
 from platoonbench.learning.training import Training
@@ -82,6 +83,17 @@ def test_its_files_run_its_code_only_with_the_users_say(trained, tmp_path, monke
     assert read(summary)["test"]["cem"] == read(folder / "summary.json")["test"]["cem"]
 
 
+def test_policy_files_pool_by_seed_and_never_replace_each_other(trained, tmp_path, monkeypatch):
+    monkeypatch.syspath_prepend(CEM[1])
+    first, second, edited = (load_policy(run_folders(trained)[seed], trusted=["cem"]) for seed in (0, 1, 0))
+    edited.weights["matrix"] += 1
+    for policy in (first, second, edited, first):
+        policy.save(tmp_path / "policy")
+        run(*CEM[:2], "task=evaluate", f"policy={tmp_path / 'policy'}", *QUICK, f"out={tmp_path}")
+    (arena,) = collect(folders_under(tmp_path)).arenas
+    assert sorted(len(method.runs) for method in arena.methods.values() if method.name == "cem") == [1, 2]
+
+
 @pytest.mark.parametrize("name", ["subprocess.Popen", "platoonbench.algorithms.catalogue.train", "this.Zen"])
 def test_a_policy_file_can_name_nothing_but_a_policy(name, tmp_path):
     about = {"class": name, "options": {}, "rules": {}, "network": None, "origin": {}}
@@ -144,7 +156,7 @@ def test_a_baseline_that_reads_other_trucks_rows_is_marked(trained, tmp_path):
     (tmp_path / "baseline/peeking.yaml").write_text("name: peeking\n_target_: peeking.Peeking")
     run("--config-dir", tmp_path, "task=evaluate", "baseline=peeking", *QUICK, f"out={out}")
     (arena,) = collect(folders_under(out)).arenas
-    assert arena.methods["peeking"].local is False
+    assert (arena.methods["peeking"].local, arena.methods["peeking"].sees) == (False, "Local counts")
 
 
 def test_a_method_trained_elsewhere_is_one_method_with_seeds(trained, tmp_path):

@@ -33,7 +33,7 @@ class Method:
         self.is_minor = bool(listing(self.name).get("minor"))
         checks = {run.measured.get("local") for run in runs} - {None}
         self.local = all(checks) if checks else None
-        sees = first.about.get("sees") or listing(self.name).get("sees", "")
+        sees = first.about.get("sees") or first.measured.get("sees") or listing(self.name).get("sees", "")
         self.sees: str = NAMES["sees"].get(sees, sees)
         self.rename(self.name, first.about.get("title") or listing(self.name).get("title", self.name))
         self._columns: dict[tuple[str, str], Floats] = {}

@@ -57,7 +57,7 @@ class Config:
     split: str = "test"  # the set that methods are ranked on; with `validation` the test set is never touched
     device: str = "auto"
     out: str = "outputs"
-    label: str | None = None  # train: names this config in reports, in place of its list of changes
+    label: str | None = None  # train, or evaluate a policy: names it in reports, in place of its changes
     references: list[str] = field(default_factory=list)  # the baselines that are scored beside every method
     checkpoint_seconds: float = 5.0
     transfer: list[str] = field(default_factory=list)  # train: other `env` presets to score the policy on

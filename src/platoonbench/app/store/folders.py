@@ -45,6 +45,11 @@ class Folder:
         write_json(self.path / NETWORK, {"network": self.network})
         write_json(self.path / RECORD, self.record | {"config": as_plain(config), "versions": machine.versions()})
 
+    def holds_other_inputs(self) -> bool:
+        with suppress(DamagedFileError):
+            return bool(read_json(self.path / RECORD).get("inputs") != self.record["inputs"])
+        return False
+
     def lock(self, name: str = "") -> FileLock:
         """The system frees it when its holder dies, however that happens."""
         (self.path / ".locks").mkdir(parents=True, exist_ok=True)

@@ -75,13 +75,14 @@ def baseline_folder(job: Job, baseline: dict[str, Any]) -> Folder:
     return folder
 
 
-def evaluation_folder(job: Job, policy: TrainedPolicy) -> Folder:
-    """Seeds of one training config share an identity, so that the report can pool them."""
+def evaluation_folder(job: Job, policy: TrainedPolicy, apart: bool = False) -> Folder:
+    """Seeds of one training config share an identity, so that reports pool them, unless it is to stand `apart`."""
+    weights = arrays_digest(policy.weights)
     origin = policy.origin
     code = source.learning_code(), source.named_code("The policy's class", path_of(policy.policy_class))
     entrant = Entrant(
         origin.get("name", "policy"),
-        made_of=(origin.get("identity") or arrays_digest(policy.weights), code),
+        made_of=(weights if apart else origin.get("identity", weights), code),
         changes=origin.get("changes", {}) | {"trained_on": origin.get("arena", {}).get("label", "unknown")},
         settings={key: value for key, value in origin.get("settings", {}).items() if not key.startswith("env.")},
         about=origin.get("about", {}),
@@ -89,7 +90,11 @@ def evaluation_folder(job: Job, policy: TrainedPolicy) -> Folder:
         learner=origin.get("learner", ""),
         ignores=FOR_LEARNERS,
     )
-    return _folder(job, "evaluations", entrant)
+    folder = _folder(job, "evaluations", entrant)
+    folder.record["inputs"] = weights
+    if job.config.task == "evaluate" and job.config.label:
+        folder.record["changes"] = {"label": job.config.label}
+    return folder
 
 
 def _folder(job: Job, kind: str, entrant: Entrant) -> Folder:

@@ -68,7 +68,7 @@ def build_baseline(baseline: dict[str, Any]) -> Method:
 def score_policy(name: str, policy: TrainedPolicy, config: Config) -> Scores:
     with naming(f"Scoring {name}"):
         scores = Scores.joined(name, [_score_part(policy, config, split) for split in config.scored_splits])
-        scores.measured |= _locality(policy, policy.policy_class, config)
+        scores.measured |= _sight(policy, policy.policy_class, config)
     return scores
 
 
@@ -130,13 +130,15 @@ def _means(rows: pd.DataFrame) -> dict[str, Any]:
     }
 
 
-def _locality(method: Method, kind: Any, config: Config) -> dict[str, bool | None]:
-    """Whether a user's policy keeps to what each truck may see. Our own are held to that by the tests."""
-    if is_ours(path_of(kind)) or isinstance(method, Planner | Dispatcher):
+def _sight(method: Method, kind: Any, config: Config) -> dict[str, Any]:
+    """What a user's method sees, and whether a policy keeps to that. Our own are held to it by the tests."""
+    if is_ours(path_of(kind)):
         return {}
+    if isinstance(method, Planner | Dispatcher):
+        return {"sees": "hindsight" if getattr(method, "hindsight", False) else "everything"}
     days = [environment_of(config).scenario("validation", number) for number in range(LOCALITY_DAYS)]
     with repeatable(0):
-        return {"local": is_local(method, days, config.env)}
+        return {"sees": method.observation, "local": is_local(method, days, config.env)}
 
 
 def _score_part(method: Method, config: Config, split: str, first: int = 0, count: int | None = None) -> Part:
@@ -190,6 +192,6 @@ def _scored_baseline(job: Job, baseline: dict[str, Any]) -> Folder:
         if not is_finished():
             scores = Scores.joined(name, [part(*place, wait=True) for place in places])
             with naming(f"baseline={name}"):
-                scores.measured |= _locality(method, type(method), config)
+                scores.measured |= _sight(method, type(method), config)
             folder.finish({"measured": scores.measured, "inputs": inputs}, scores.rows.to_csv(index=False))
     return folder

@@ -18,10 +18,13 @@ def run(job: Job) -> None:
 
 
 def evaluate(job: Job, policy: TrainedPolicy) -> None:
-    folder = evaluation_folder(job, policy)
-    scores = score_policy(folder.record["name"], policy, job.config)
+    scores = score_policy(policy.origin.get("name", "policy"), policy, job.config)
     baselines = scored_baselines(job)
-    folder.announce(job.config)
+    folder = evaluation_folder(job, policy)
+    with folder.lock("record"):
+        if folder.holds_other_inputs():  # other weights that claim the same config and seed
+            folder = evaluation_folder(job, policy, apart=True)
+        folder.announce(job.config)
     with folder.claimed():
         write_scores(folder, scores, baselines, {})
 
