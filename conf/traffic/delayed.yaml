@@ -3,3 +3,4 @@
 env:
   delay_rate: 0.5
   late_rate: 0.3
+  horizon: 2000 # so that a delayed day is never cut short
