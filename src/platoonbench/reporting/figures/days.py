@@ -63,8 +63,9 @@ def draw_parts(rows: pd.DataFrame) -> Figure:
     start = np.zeros(len(rows))
     for part, (name, colour) in PARTS.items():
         if rows[part].any():
-            axes.barh(np.arange(len(rows)), rows[part], 0.7, start, color=colour, label=name)
-            start = (start + rows[part].to_numpy()).clip(min=0)  # costs start at zero where the return is a loss
+            # Every bar ends at the savings. Where the return is a loss, the costs begin left of zero.
+            axes.barh(np.arange(len(rows)), rows[part].clip(lower=0), 0.7, start, color=colour, label=name)
+            start = start + rows[part].to_numpy()
     axes.set_yticks(range(len(rows)), [wrapped(title, 60) for title in rows["title"]])
     axes.set(ylim=(len(rows) - 0.5, -0.5), xlabel="Savings from platoons, split into the return and its costs (a day)")
     add_legend(figure, axes)
