@@ -4,17 +4,28 @@ presets:
   train=edge:
     algo: {hidden: 64, mixer_width: 32}
     train:
+      updates: 500
       pay: route
       gamma: 0.98
       td_lambda: 0.5
       target_every: 4
+      solo_share: 0.45
+      epsilon_steps: 150
       learning_rate: 0.002
       mixer_rate: 0.1
       hyper_width: 32
       start_linear: false
   # Larger days, so fewer of them in an update.
   env=yrd_300:
-    train: {updates: 400, batch: 4, buffer: 256, new_episodes: 1, solo_share: 0.3, pick_every: 50, log_every: 50}
+    train:
+      updates: 400
+      batch: 4
+      buffer: 256
+      new_episodes: 1
+      solo_share: 0.3
+      epsilon_steps: 150
+      pick_every: 50
+      log_every: 50
   env=yrd_1000:
     train:
       updates: 400
@@ -23,6 +34,7 @@ presets:
       new_episodes: 1
       play_every: 4
       solo_share: 0.2
+      epsilon_steps: 150
       pay: departure # in dense traffic later edges are shared anyway
       pick_every: 50
       log_every: 50

@@ -15,6 +15,7 @@ train:
   rows: minutes
   credit: day
   pay: minute
+  meeting_bonus: 0.0
   gamma: 0.99
   td_lambda: 0.0
   action_gap: 0.0

@@ -18,6 +18,7 @@ NEW_TRAIN_KEYS: dict[str, Any] = {
     "warm_up": 0,
     "square_decay": 0.999,
     "start_linear": False,
+    "meeting_bonus": 0.0,
 }
 Q_POLICY = "platoonbench.algorithms.q.policy.QPolicy"
 LOOKAHEAD_POLICY = "platoonbench.algorithms.lookahead.policy.LookaheadPolicy"

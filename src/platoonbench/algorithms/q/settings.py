@@ -18,6 +18,7 @@ ATTENTIONS = ("none", "truck", "flat", "se", "segment", "self")
 
 @dataclass
 class TrainSettings(Loop):
+    updates: int = 700
     batch: int = 8  # episodes in an update
     buffer: int = 1024  # episodes kept
     new_episodes: int = 2  # played for each update
@@ -26,6 +27,7 @@ class TrainSettings(Loop):
     rows: str = "choices"  # trucks with a choice, or with `minutes` every truck under way
     credit: str = "day"  # mix and credit the whole fleet over the day, or only the trucks about to take one `edge`
     pay: str = "advance"  # when savings are paid: see experience/pay.py
+    meeting_bonus: float = 0.0  # the share of its next meeting's gain that a departure is paid on top
     reward_scale: float = 0.01
     gamma: float = 0.97  # for each minute
     td_lambda: float = 0.4
@@ -34,10 +36,10 @@ class TrainSettings(Loop):
     target_every: int = 2  # updates
 
     explore: str = "queue"  # trucks at one edge explore together, over whole waits; or each alone, each `minute`
-    solo_share: float = 0.45  # with `queue`: how often a truck also strays alone, relative to epsilon
+    solo_share: float = 0.22  # with `queue`: how often a truck also strays alone, relative to epsilon
     epsilon_start: float = 1.0
     epsilon_end: float = 0.05
-    epsilon_steps: int = 150  # to get from start to end
+    epsilon_steps: int = 200  # to get from start to end
     epsilon_per: str = "update"  # what a step is; or `minute`
 
     optimiser: str = "adam"  # or `rmsprop`
@@ -59,7 +61,7 @@ class TrainSettings(Loop):
             require_between(f"train.{key}", getattr(self, key), 1)
         for key in ("reward_scale", "learning_rate", "mixer_rate", "gradient_norm", "state_gain"):
             require_positive(f"train.{key}", getattr(self, key))
-        for key in ("gamma", "td_lambda", "action_gap", "solo_share", "epsilon_start", "epsilon_end"):
+        for key in ("gamma", "td_lambda", "action_gap", "meeting_bonus", "solo_share", "epsilon_start", "epsilon_end"):
             require_between(f"train.{key}", getattr(self, key), 0, 1)
         require(self.buffer >= self.batch, f"train.buffer must hold at least train.batch={self.batch} episodes.")
         require_between("train.warm_up", self.warm_up, 0)
@@ -122,7 +124,8 @@ class AlgoSettings(Algorithm):
         return {"algo.mixer": self.mixer} if self.mixer else {}
 
     def variant(self, train: TrainSettings) -> str:
-        return "edge credit" if train.credit == "edge" else ""
+        departures = {"edge credit": train.credit == "edge", "meeting bonus": train.meeting_bonus > 0}
+        return ", ".join(words for words, used in departures.items() if used)
 
     def wants_gpu(self, train: TrainSettings) -> bool:
         """Only for dense updates: sparse ones last milliseconds, less than their kernel launches."""

@@ -47,7 +47,7 @@ def credit(
     reach = rules.w_bound if by_edge and algo.mixer else rules.horizon
     gaps = np.abs(np.diff(times, append=0))
     ends = np.append(chains[1:] != chains[:-1], True) | (gaps > reach)
-    paid = payments(announced, schedule, train.pay, added_share if algo.reward == "contribution" else equal_share)
+    paid = payments(announced, schedule, train, added_share if algo.reward == "contribution" else equal_share)
     if algo.reward == "team" and not (by_edge and algo.mixer):
         by_minute = np.bincount(paid.minute, paid.amount, rules.horizon).astype(float)
         rewards = _discounted_sums(by_minute, times, np.where(ends, rules.horizon, times + gaps), train.gamma)

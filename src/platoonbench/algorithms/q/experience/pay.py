@@ -4,12 +4,16 @@
 | departure | an edge's whole saving as the platoon enters it                                               |
 | advance   | that, and an advance on the later edges that members share, which is taken back on arrival    |
 | route     | the same, never taken back: it counts later edges again, so it is only for credit by edge     |
+
+A speed or a way pays off an hour later, at the next hub. A truck on the road has no row to carry that value back,
+so `train.meeting_bonus` also pays each departure a share of what its meeting there gains.
 """
 
 from collections.abc import Callable
 
 import numpy as np
 
+from platoonbench.algorithms.q.settings import TrainSettings
 from platoonbench.arrays import Floats, Ints
 from platoonbench.world import rewards
 from platoonbench.world.choices import choices_of
@@ -20,19 +24,41 @@ from platoonbench.world.schedule import Payments, Schedule
 Share = Callable[[Ints], Floats]
 
 
-def payments(announced: Scenario, schedule: Schedule, pay: str, share: Share) -> Payments:
+def payments(announced: Scenario, schedule: Schedule, train: TrainSettings, share: Share) -> Payments:
     """What the day `announced`, played as `schedule`, pays a truck that earns `share` of its platoon's saving."""
-    if pay == "minute":
-        return schedule.payments(share)
-    savings, paid = schedule.parts_by_leg(share)[0], schedule.costs()
-    if pay != "departure":
+    if train.pay == "minute":
+        paid, at_departure = schedule.payments(share), np.zeros(len(schedule.depart))
+    else:
+        paid, at_departure = schedule.costs(), schedule.parts_by_leg(share)[0]
+    if train.pay in ("advance", "route"):
         advances = _savings_ahead(announced, schedule, share)
-        savings = savings + advances
-    if pay == "advance":
+        at_departure = at_departure + advances
+    if train.pay == "advance":
         following = np.flatnonzero(advances) + 1
         paid = paid.joined(Payments(following, schedule.arrive[following], -advances[following - 1]))
-    legs = np.flatnonzero(savings)
-    return paid.joined(Payments(legs, schedule.depart[legs], savings[legs]))
+    if train.meeting_bonus:
+        at_departure = at_departure + train.meeting_bonus * _next_meetings(announced, schedule)
+    legs = np.flatnonzero(at_departure)
+    return paid.joined(Payments(legs, schedule.depart[legs], at_departure[legs]))
+
+
+def _next_meetings(announced: Scenario, schedule: Schedule) -> Floats:
+    """By leg: what the platoon that its truck next leaves in gained by forming, shared among those who came together."""
+    savings, *costs = schedule.parts_by_leg()
+    ahead, platoons = _savings_ahead(announced, schedule, rewards.equal_share), _platoons(schedule)
+    gained = savings + ahead - np.roll(ahead, 1) - sum(costs)  # nothing lies ahead of a trip's last leg
+    legs = np.flatnonzero(np.diff(schedule.scenario.trucks) == 0)
+    joined = platoons[legs + 1]
+    _, parties, sizes = np.unique(platoons[legs] * len(platoons) + joined, return_inverse=True, return_counts=True)
+    meetings = np.zeros(len(platoons))
+    meetings[legs] = np.bincount(platoons, gained)[joined] / sizes[parties]
+    return meetings
+
+
+def _platoons(schedule: Schedule) -> Ints:
+    """By leg: a number that it shares with those that left and drove with it."""
+    departures = schedule.depart * len(schedule.scenario.network.edges) + schedule.scenario.edges
+    return np.unique(departures * schedule.minutes.max() + schedule.minutes, return_inverse=True)[1]
 
 
 def _savings_ahead(announced: Scenario, schedule: Schedule, share: Share) -> Floats:
@@ -43,9 +69,7 @@ def _savings_ahead(announced: Scenario, schedule: Schedule, share: Share) -> Flo
     driven = schedule.scenario
     edge_minutes, minutes = driven.network.minutes, np.zeros(len(driven.edges))
     legs = np.flatnonzero(schedule.platoon > 1)
-    edges = driven.edges[legs]
-    departures = schedule.depart[legs] * len(edge_minutes) + edges
-    groups = np.unique(departures * schedule.minutes.max() + schedule.minutes[legs], return_inverse=True)[1]
+    edges, groups = driven.edges[legs], _platoons(schedule)[legs]
     steps_ahead = 0
     while len(legs):
         steps_ahead += 1
