@@ -116,9 +116,8 @@ def test_no_code_knows_a_method_by_name():
         and not within(module, "platoonbench.baselines")
         if node.value.rpartition("=")[2] in names and " " not in node.value
     ]
-    # One reads the runs of format 1, which name no learner. The other lists the rules that every table shows.
-    allowed = ("platoonbench.evaluation.runs", "platoonbench.app.store.scoring")
-    assert [(module, name) for module, name in found if module not in allowed] == []
+    # Stored runs of format 1 name no learner, so their reader must tell the two of that release apart.
+    assert set(found) <= {("platoonbench.evaluation.runs", "lookahead")}
 
 
 def test_no_folder_hides_its_structure():

@@ -87,7 +87,7 @@ def test_ctrl_c_saves_every_job_of_a_multirun(tmp_path):
     assert done.status == 130
     assert done.text.endswith("same command again to continue.\n")
     assert "Traceback" not in done.text
-    assert len(checkpoints(tmp_path)) == 2
+    assert {path.parent.name for path in checkpoints(tmp_path)} == {"seed-0", "seed-1"}
 
 
 def test_a_write_that_fails_loses_nothing(undisturbed, tmp_path):

@@ -60,6 +60,21 @@ def test_all_that_a_plug_in_imports_counts_and_nothing_else(folder):
     assert edits_noticed(folder, lambda: source.named_code("key", "mine.Method")) == set(list(PLUG_IN)[:9])
 
 
+def test_a_baseline_is_scored_again_after_an_edit_to_its_sub_package(folder, tmp_path):
+    (folder / "baseline").mkdir()
+    (folder / "baseline/waiting.yaml").write_text("name: waiting\n_target_: waiting.Waiting")
+    (folder / "waiting.py").write_text(
+        "import numpy\nfrom pack.shared import X\nfrom platoonbench.world.protocols import Policy\n"
+        "class Waiting(Policy):\n    def act(self, seen):\n        return numpy.full(len(seen.legal), X)"
+    )
+    for departs in ("True", "False  # always wait"):
+        (folder / "pack/shared.py").write_text(f"X = {departs}")
+        for name in ("waiting", "pack.shared"):
+            sys.modules.pop(name, None)
+        run("--config-dir", folder, *QUICK, "task=evaluate", "baseline=waiting", f"out={tmp_path / 'out'}")
+    assert len({path.read_text() for path in tmp_path.glob("out/baselines/*/waiting-*/scores.csv")}) == 2
+
+
 def test_an_import_by_name_may_reach_any_code_beside_it(folder):
     noticed = edits_noticed(folder, lambda: source.named_code("key", "by_name.Method"))
     assert noticed == set(list(PLUG_IN)[:11]) - {"../lib/far.py"}
