@@ -96,7 +96,7 @@ class Network:
         """
         open_edges = ~self._enters_zone | (self.heads == destination)
         graph = self._reversed(open_edges) if self.hubs[destination] in self.zones else self._through_roads
-        cost = csgraph.dijkstra(graph, indices=destination)
+        cost = csgraph.dijkstra(graph, indices=[destination])[0]
         left = np.floor(cost / len(self.hubs))
         nearer = np.flatnonzero(open_edges & (left[self.heads] < left[self.tails]) & np.isfinite(left[self.tails]))
         ranked = nearer[np.lexsort((cost[self.heads[nearer]] + self._costs[nearer], self.tails[nearer]))]

@@ -9,13 +9,13 @@ import numpy as np
 import torch
 from torch import nn
 
+from platoonbench.algorithms.ppo.networks import Actor, perceptron
 from platoonbench.algorithms.ppo.policy import OWN_INPUTS, ActorPolicy, inputs_of
 from platoonbench.algorithms.ppo.settings import PPOSettings, PPOTraining
 from platoonbench.arrays import Bools, Floats, Ints, compiled
 from platoonbench.envs.vector import Step, VectorEnv
 from platoonbench.learning.learner import Learner, State
 from platoonbench.learning.tensors import arrays_of, load_arrays
-from platoonbench.world.protocols import WAIT
 
 
 class Rollout(NamedTuple):
@@ -34,11 +34,9 @@ class PPO(Learner[PPOSettings, PPOTraining]):
 
     def set_up(self, device: str) -> None:
         self.envs = VectorEnv(self.environment, self.train.batch, repeat=False)
-        inputs = OWN_INPUTS + self.envs.width
         of_state = 2 * self.envs.rules.alpha + 2 if self.algo.critic == "central" else 0
-        self.actor = _network(inputs, self.algo.hidden, self.envs.actions, gain=0.01)
-        nn.init.constant_(self.actor[-1].get_parameter("bias")[WAIT], self.train.wait_bias)
-        self.critic = _network(inputs + of_state, self.algo.hidden, 1, gain=1.0)
+        self.actor = Actor(self.envs, self.algo.hidden, self.train.wait_bias)
+        self.critic = perceptron(OWN_INPUTS + self.envs.width + of_state, self.algo.hidden, 1, gain=1.0)
         self.adam = torch.optim.Adam([*self.actor.parameters(), *self.critic.parameters()], eps=1e-5, fused=True)
 
     def learn(self, update: int, rng: np.random.Generator) -> dict[str, float]:
@@ -82,7 +80,10 @@ class PPO(Learner[PPOSettings, PPOTraining]):
         while len(step.day):
             seen, inputs = step.seen, inputs_of(step.seen)
             logits = np.where(seen.legal, policy.logits(inputs), -np.inf)
-            actions = (logits + rng.gumbel(size=logits.shape)).argmax(axis=1)  # a draw from their softmax
+            noise = rng.gumbel(size=logits.shape)
+            if train.draw == "queue":
+                noise = noise[np.unique(step.day * len(envs.network.edges) + step.edge, return_inverse=True)[1]]
+            actions = (logits + noise).argmax(axis=1)  # a draw from their softmax
             critic_inputs = np.hstack((inputs, self._of_state(step))) if self.algo.critic == "central" else inputs
             log.append((seen.truck, step.clock, earned.take(seen.truck), inputs, critic_inputs, seen.legal, actions))
             step = envs.step(actions)
@@ -106,7 +107,7 @@ class PPO(Learner[PPOSettings, PPOTraining]):
         return np.log1p(np.column_stack(parts), dtype=np.float32)
 
     def weights(self) -> State:
-        return arrays_of(actor=self.actor)
+        return arrays_of(layers=self.actor.layers) | {"by_move": self.actor.by_move().numpy(force=True)}
 
     def weight_count(self) -> int:
         return sum(weight.numel() for weight in self.adam.param_groups[0]["params"])
@@ -119,14 +120,6 @@ class PPO(Learner[PPOSettings, PPOTraining]):
 
     def restore(self, state: State) -> None:
         load_arrays(state, actor=self.actor, critic=self.critic, adam=self.adam)
-
-
-def _network(inputs: int, hidden: int, outputs: int, gain: float) -> nn.Sequential:
-    layers = nn.Linear(inputs, hidden), nn.Linear(hidden, hidden), nn.Linear(hidden, outputs)
-    for layer, layer_gain in zip(layers, (2**0.5, 2**0.5, gain), strict=True):
-        nn.init.orthogonal_(layer.weight, layer_gain)
-        nn.init.zeros_(layer.bias)
-    return nn.Sequential(layers[0], nn.ReLU(), layers[1], nn.ReLU(), layers[2])
 
 
 @compiled

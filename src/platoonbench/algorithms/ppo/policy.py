@@ -7,7 +7,7 @@ import numpy as np
 from platoonbench.arrays import Floats, Ints
 from platoonbench.world.protocols import ACTIONS, Observations, Policy
 
-LAYERS = ("actor.0", "actor.2", "actor.4")
+LAYERS = ("layers.0", "layers.2", "layers.4")
 OWN_INPUTS = len(ACTIONS) + 1
 BUDGET_UNIT = 20  # minutes
 
@@ -22,19 +22,18 @@ def inputs_of(seen: Observations) -> Floats:
 
 
 class ActorPolicy(Policy):
-    """Takes the likeliest legal action. Where there are more choices than it learned with, it leaves those unused."""
+    """Takes the likeliest legal action."""
 
     def __init__(self, weights: Mapping[str, Floats], observation: str) -> None:
         self.layers = [(weights[f"{layer}.weight"].T.copy(), weights[f"{layer}.bias"]) for layer in LAYERS]
-        self.observation = observation
+        self.by_move, self.observation = weights["by_move"], observation
 
     def logits(self, inputs: Floats) -> Floats:
-        hidden = inputs[:, : len(self.layers[0][0])]
+        hidden = inputs
         for weight, bias in self.layers[:-1]:
             hidden = np.maximum(hidden @ weight + bias, 0)
         weight, bias = self.layers[-1]
-        return np.asarray(hidden @ weight + bias)
+        return np.asarray(hidden @ weight + bias + inputs @ self.by_move)
 
     def act(self, seen: Observations) -> Ints:
-        logits = self.logits(inputs_of(seen))
-        return np.asarray(np.where(seen.legal[:, : logits.shape[1]], logits, -np.inf).argmax(axis=1))
+        return np.asarray(np.where(seen.legal, self.logits(inputs_of(seen)), -np.inf).argmax(axis=1))

@@ -14,7 +14,7 @@ if TYPE_CHECKING:
 
 @dataclass
 class PPOTraining(Loop):
-    updates: int = 150
+    updates: int = 100
     scenarios: str = "fresh"
     pick_every: int = 10
     log_every: int = 10
@@ -26,8 +26,9 @@ class PPOTraining(Loop):
     gamma: float = 0.99  # for each minute
     gae_lambda: float = 0.8  # for each decision
     clip: float = 0.2
-    entropy: float = 0.15  # the bonus at the start; it falls to 0
-    wait_bias: float = 1.5  # waiting's logit at the start: at even odds, a long wait would never be tried
+    entropy: float = 0.2  # the bonus at the start; it falls to 0
+    wait_bias: float = 2.0  # waiting's logit at the start: at even odds, a long wait would never be tried
+    draw: str = "truck"  # each draws its action alone; or those of a `queue` share their luck, and so explore together
     reward_scale: float = 0.01
     gradient_norm: float = 0.5
 
@@ -38,6 +39,7 @@ class PPOTraining(Loop):
         for key in ("learning_rate", "clip", "reward_scale", "gradient_norm"):
             require_positive(f"train.{key}", getattr(self, key))
         require_between("train.wait_bias", self.wait_bias, -10, 10)
+        require_one_of("train.draw", self.draw, "truck", "queue")
         for key in ("gamma", "gae_lambda", "entropy"):
             require_between(f"train.{key}", getattr(self, key), 0, 1)
 
@@ -60,6 +62,11 @@ class PPOSettings(Algorithm):
         from platoonbench.algorithms.ppo.learner import PPO
 
         return PPO
+
+    def variant(self, train: PPOTraining) -> str:
+        """IPPO and MAPPO as published give every agent the team's reward, and let each draw its own action."""
+        reward = [] if self.reward == "team" else [f"{self.reward} reward"]
+        return ", ".join(reward + ["shared draws"] * (train.draw == "queue"))
 
     def memory(self, env: EnvSettings, train: PPOTraining, size: Size) -> dict[str, float]:
         rows = train.batch * env.trucks * (size.legs + env.w_bound / 2)

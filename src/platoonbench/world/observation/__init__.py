@@ -12,11 +12,11 @@ from platoonbench.world.engine import is_legal
 from platoonbench.world.network import Network
 from platoonbench.world.observation.boards import MOST_DUE, ROUTE_TOLD, read_boards, read_messages
 from platoonbench.world.observation.counts import OWN_FEATURES, add_routes, bucket_of, count_partners
-from platoonbench.world.observation.moves import add_moves, moves_width
+from platoonbench.world.observation.moves import add_moves, move_layout, moves_width
 from platoonbench.world.protocols import Observations
 from platoonbench.world.settings import Rules
 
-__all__ = ["MOST_DUE", "OBSERVATIONS", "ROUTE_TOLD", "Observer", "bucket_of", "sight_of", "width_of"]
+__all__ = ["MOST_DUE", "OBSERVATIONS", "ROUTE_TOLD", "Observer", "bucket_of", "move_layout", "sight_of", "width_of"]
 
 OBSERVATIONS = ("paper", "rich", "messages", "boards")
 

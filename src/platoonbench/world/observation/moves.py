@@ -9,6 +9,8 @@
 Moves come in the order of their actions. A way that the truck lacks, and a move that is not legal, have zeros.
 """
 
+import numpy as np
+
 from platoonbench.arrays import Bools, Floats, Ints, compiled_kernel
 from platoonbench.world import rewards
 from platoonbench.world.choices import DEPART, action_of
@@ -24,6 +26,22 @@ ROAD_COLUMNS = 3
 
 def moves_width(rules: Rules) -> int:
     return 1 + rules.ways * (rules.beta + 1 + ROAD_COLUMNS) + rules.moves * MOVE_COLUMNS if rules.moves > 1 else 0
+
+
+def move_layout(rules: Rules, width: int) -> Bools:
+    """For learners that score all moves with the same weights. By kind of column, column and action: whether it tells
+    of that action. A way's columns tell of its usual speed. `width` is the whole observation's.
+    """
+    way_columns, speeds = rules.beta + 1 + ROAD_COLUMNS, len(rules.speed_order)
+    layout = np.zeros((way_columns + MOVE_COLUMNS if rules.moves > 1 else 0, width, rules.actions), bool)
+    first_way, first_move = width - moves_width(rules) + 1, width - rules.moves * MOVE_COLUMNS
+    for way, speed in np.ndindex(rules.ways if rules.moves > 1 else 0, speeds):
+        action = action_of(way, speed, speeds)
+        for kind in range(MOVE_COLUMNS):
+            layout[kind, first_move + (way * speeds + speed) * MOVE_COLUMNS + kind, action] = True
+        for kind in range(way_columns):
+            layout[MOVE_COLUMNS + kind, first_way + way * way_columns + kind, action] = speed == 0
+    return layout
 
 
 def add_moves(state: Days, acting: Ints, legal: Bools, rules: Rules, values: Floats) -> None:
