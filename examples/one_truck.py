@@ -1,6 +1,6 @@
 """One truck decides alone, from a policy file and its hub's messages: the paper's Algorithm 2.
 
-python examples/one_truck.py [POLICY]
+python examples/one_truck.py [POLICY [CHOICES]]
 """
 
 import sys
@@ -11,13 +11,15 @@ from typing import NamedTuple
 import numpy as np
 
 import platoonbench as pb
+from platoonbench.envs.alone import observe_alone
+from platoonbench.world.choices import choices_of, move_of
 from platoonbench.world.network import NO_EDGE
 from platoonbench.world.observation import MOST_DUE, ROUTE_TOLD, bucket_of, sight_of
-from platoonbench.world.protocols import TRAVEL, WAIT, Messages, Observations
+from platoonbench.world.protocols import DEPART, TRAVEL, WAIT, Messages, Observations
 
 
 class Message(NamedTuple):
-    """What a truck tells the hub that it is at or driving to."""
+    """What a truck tells the hub that it is at or driving to. Under delays, `due` is its arrival as known."""
 
     truck: int
     due: int  # minutes until it is there
@@ -26,20 +28,45 @@ class Message(NamedTuple):
 
 
 class Truck:
-    """For policies of `train=fast` on the paper's observation, and for `lookahead`."""
+    """For policies of `train=fast` and PPO on the paper's observation, and for `lookahead`."""
 
     def __init__(self, number, route, policy, network, rules):
         self.number, self.route, self.policy, self.network, self.rules = number, route, policy, network, rules
-        self.budget, self.last_action = rules.w_bound, WAIT
+        self.budget, self.last_action, self.speed = rules.w_bound, WAIT, rules.speed
         policy.reset(network, rules, [1])
 
     def departs(self, minute, messages):
-        """Call it each minute at a hub, with the other trucks' messages."""
-        if self.budget == 0 or self.policy.act(self._observe(minute, messages))[0]:
-            self.route, self.last_action = self.route[1:], TRAVEL
-            return True
-        self.budget, self.last_action = self.budget - 1, WAIT
-        return False
+        """Call it each minute at a hub, with the messages of the other trucks on the boards within reach.
+
+        Once it has departed, `route` starts at the hub that it drives to, at `speed`.
+        """
+        action = self._choose(minute, messages)
+        if action == WAIT:
+            self.budget, self.last_action = self.budget - 1, WAIT
+            return False
+        if action != DEPART:
+            self._take_move(action)
+        else:
+            self.route, self.speed = self.route[1:], self.rules.speed
+        self.last_action = TRAVEL
+        return True
+
+    def _choose(self, minute, messages):
+        if not self.policy.sees_moves:
+            return DEPART if self.budget == 0 else int(self.policy.act(self._observe(minute, messages))[0])
+        own = Message(self.number, 0, self.budget, self.route)
+        seen = observe_alone(self.network, self.rules, self.policy.observation, own, messages, self.last_action)
+        return DEPART if seen.legal.sum() == 1 else int(self.policy.act(seen)[0])
+
+    def _take_move(self, action):
+        network, (way, speed) = self.network, move_of(action, len(self.rules.speed_order))
+        hub, goal = network.hub_number[self.route[0]], network.hub_number[self.route[-1]]
+        choices = choices_of(network, self.rules, [goal])
+        edge = choices.ways[goal, hub, way]
+        self.budget -= choices.detours[goal, hub, way] + choices.minutes[edge, speed] - network.minutes[edge]
+        onward, _ = network.routes(network.heads[[edge]], np.array([goal]))
+        self.route = [network.edges[leg].head for leg in (edge, *onward)]
+        self.speed = self.rules.speed_order[speed]
 
     def _observe(self, minute, messages):
         sight, rules = sight_of(self.policy.observation, self.rules), self.rules
@@ -65,7 +92,8 @@ class Truck:
 
 
 if __name__ == "__main__":
-    environment, policy = pb.Environment(), pb.load_policy(sys.argv[1] if sys.argv[1:] else "lookahead")
+    policy = pb.load_policy(sys.argv[1] if sys.argv[1:] else "lookahead")
+    environment = pb.Environment.of(choices=sys.argv[2] if sys.argv[2:] else "wait")
     route, seconds = ["shanghai", "suzhou-jiangsu", "wuxi"], []
     for _ in range(200):
         truck, minute, gone = Truck(0, route, policy, environment.network, environment.settings), -1, False
@@ -73,4 +101,5 @@ if __name__ == "__main__":
             minute, started = minute + 1, time.perf_counter()
             gone = truck.departs(minute, [Message(1, max(0, 7 - minute), 20, route)])
             seconds.append(time.perf_counter() - started)
-    print(f"The truck leaves at minute {minute}. A decision takes {np.median(seconds) * 1e6:.0f} microseconds.")
+    print(f"The truck leaves at minute {minute}, for {truck.route[0]} at {truck.speed:g} km/h.")
+    print(f"A decision takes {np.median(seconds) * 1e6:.0f} microseconds.")

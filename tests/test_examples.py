@@ -9,6 +9,8 @@ import pytest
 from commands import QUICK, ROOT, run
 
 from platoonbench import Environment, EnvSettings, load_policy, play
+from platoonbench.world.protocols import Policy
+from platoonbench.world.simulator import Simulator
 
 EXAMPLES = ROOT / "examples"
 
@@ -47,6 +49,46 @@ def test_a_truck_alone_decides_as_it_does_in_the_simulator(name):
                 assert truck.departs(minute, [message(other, minute) for other in heard]) == (
                     minute == schedule.depart[leg]
                 )
+
+
+class FollowsItsColumns(Policy):
+    """Any change in what it is shown is likely to change its choice."""
+
+    sees_moves = True
+
+    def act(self, seen):
+        inputs = np.column_stack((seen.values.round(4), seen.last_action)).astype(float)
+        liking = np.sin(inputs @ np.random.default_rng(0).normal(0, 50, (inputs.shape[1], seen.legal.shape[1])))
+        return np.where(seen.legal, liking, -2).argmax(axis=1)
+
+
+def test_a_truck_alone_picks_ways_and_speeds_as_it_does_in_the_simulator():
+    example, environment = runpy.run_path(EXAMPLES / "one_truck.py"), Environment.of(choices="all", traffic="delayed")
+    day, network, rules = environment.fresh_scenario(0), environment.network, environment.settings
+    simulator, policy, moves = Simulator([day], rules), FollowsItsColumns(), set()
+
+    def route(fleet, truck):
+        edges, _ = network.routes(fleet.hub[[truck]], day.destinations[[truck]])
+        return [network.hubs[hub] for hub in (fleet.hub[truck], *network.heads[edges])]
+
+    trucks = {n: example["Truck"](n, route(simulator.fleet(), n), policy, network, rules) for n in range(20)}
+    while len(simulator.acting):
+        fleet, actions = simulator.fleet(), policy.act(simulator.observe())
+        now, driving = fleet.now[0], np.flatnonzero(fleet.hub != day.destinations)
+        for number, action in zip(fleet.acting, actions, strict=True):
+            if truck := trucks.get(number):
+                while truck.route[0] != network.hubs[fleet.hub[number]]:  # it had no choice at the last hub
+                    assert truck.departs(now, [])
+                hubs = [fleet.hub[number], *network.heads[network.tails == fleet.hub[number]]]
+                heard = [other for other in driving if other != number and fleet.hub[other] in hubs]
+                messages = [
+                    example["Message"](n, max(0, fleet.due[n] - now), fleet.budget[n], route(fleet, n)) for n in heard
+                ]
+                assert (truck.route, truck.budget) == (route(fleet, number), fleet.budget[number])
+                assert truck.departs(now, messages) == (action != 0)
+                moves.add(action)
+        simulator.step(actions)
+    assert len(moves) > 5
 
 
 def output_of(script, *arguments):

@@ -1,9 +1,11 @@
 """Speeds, ways and delays, against a separate implementation's answers and the definitions."""
 
+import runpy
 from dataclasses import replace
 
 import numpy as np
 import pytest
+from commands import ROOT
 from hypothesis import given
 from platoonbench.baselines.no_wait import NoWait
 from platoonbench.baselines.threshold import Threshold
@@ -20,6 +22,7 @@ from platoonbench.world.simulator import Simulator
 from platoonbench.world.state import state_at
 
 RULES = Rules(**ALL_CHOICES, w_bound=6, beta=3, notice=2)
+PATIENT = runpy.run_path(ROOT / "examples/own_baseline/patient.py")["Patient"](buckets=2)
 
 
 @pytest.mark.parametrize("name", WIDER_CASES)
@@ -102,7 +105,8 @@ def test_the_state_as_it_stands_equals_that_of_the_finished_day(seed):
 def test_a_policy_of_booleans_plays_the_same_under_any_choices(seed):
     day = random_wider_day(seed, trucks=20, delayed=True)
     plain = replace(RULES, speeds=[], ways=1, reach=0)
-    assert play(Threshold(), [day], RULES)[0].depart.tolist() == play(Threshold(), [day], plain)[0].depart.tolist()
+    for policy in (Threshold(), PATIENT):
+        assert play(policy, [day], RULES)[0].depart.tolist() == play(policy, [day], plain)[0].depart.tolist()
 
 
 @given(SEEDS)

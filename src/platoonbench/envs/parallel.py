@@ -11,6 +11,7 @@ from platoonbench.envs.environment import Environment
 from platoonbench.envs.rendering import Renderer
 from platoonbench.envs.vector import Step, VectorEnv
 from platoonbench.errors import InputError, require, require_between, require_one_of
+from platoonbench.world.observation import width_of
 from platoonbench.world.protocols import ACTIONS, DEPART, TRAVEL, Boards, Messages
 from platoonbench.world.scenario import Scenario
 from platoonbench.world.schedule import Schedule
@@ -37,8 +38,8 @@ def parallel_env(
 class PlatoonEnv(ParallelEnv):  # type: ignore[misc]
     """Every truck is an agent all day, and may only travel unless it has a row. A step is one minute.
 
-    An observation is the row's values followed by the last action, one-hot. Boards, which have no fixed size, are in
-    the truck's info.
+    An observation is the row's values, with the last action, one-hot, before any columns for the moves. Boards, which
+    have no fixed size, are in the truck's info.
 
     With `skip`, a step goes on to the next minute with a choice. With `flat`, the observation is one Box that ends
     with the action mask. With `illegal="depart"`, for learners that know no masks, a masked action becomes the usual
@@ -70,6 +71,7 @@ class PlatoonEnv(ParallelEnv):  # type: ignore[misc]
         self.possible_agents = [f"truck_{number}" for number in range(self.rules.trucks)]
         self.agents: list[str] = []
         self._numbers = {agent: number for number, agent in enumerate(self.possible_agents)}
+        self._counts = width_of(self._batch.observation, self.rules, moves=False)
         self._renderer = Renderer(self.network)
 
         width, actions = self._batch.width + len(ACTIONS), self.rules.actions
@@ -162,15 +164,16 @@ class PlatoonEnv(ParallelEnv):  # type: ignore[misc]
         return chosen
 
     def _observe(self) -> ByAgent:
-        trucks, width = len(self.possible_agents), self._batch.width
-        values, last_actions = np.zeros((trucks, width + len(ACTIONS)), np.float32), np.full(trucks, TRAVEL)
+        trucks, counts = len(self.possible_agents), self._counts
+        values, last_actions = np.zeros((trucks, self._batch.width + len(ACTIONS)), np.float32), np.full(trucks, TRAVEL)
         self._masks = np.zeros((trucks, self.rules.actions), bool)
         self._masks[:, TRAVEL] = True
         if self._has_rows():
             seen = self._next.seen
-            values[seen.truck, :width], last_actions[seen.truck] = seen.values, seen.last_action
-            self._masks[seen.truck] = seen.legal
-        values[np.arange(trucks), width + last_actions] = 1
+            values[seen.truck, :counts] = seen.values[:, :counts]
+            values[seen.truck, counts + len(ACTIONS) :] = seen.values[:, counts:]
+            last_actions[seen.truck], self._masks[seen.truck] = seen.last_action, seen.legal
+        values[np.arange(trucks), counts + last_actions] = 1
         if self.flat:
             return dict(zip(self.possible_agents, np.hstack((values, self._masks)), strict=True))
         rows = zip(self.possible_agents, values, self._masks.astype(np.int8), strict=True)

@@ -43,6 +43,7 @@ class _Recorder(Policy):
     def __init__(self, policy: Policy) -> None:
         self.policy, self.observation, self.every_minute = policy, policy.observation, policy.every_minute
         self.name, self.note = getattr(policy, "name", type(policy).__name__), getattr(policy, "note", None)
+        self.sees_moves = getattr(policy, "sees_moves", False)
         self.steps: list[tuple[Observations, Any]] = []
 
     def reset(self, network: Network, rules: Rules, fleet_sizes: Sequence[int]) -> None:

@@ -68,7 +68,9 @@ class Learner(ABC, Generic[Algo, Train]):
         return sum(weight.size for weight in self.weights().values())
 
     def policy(self, weights: State) -> Policy:
-        return type(self).policy_class(weights, **self.policy_options())
+        policy = type(self).policy_class(weights, **self.policy_options())
+        policy.sees_moves = True
+        return policy
 
     def scenario(self, episode: int) -> Scenario:
         """The day of the learner's episode with this number, drawn as `train.scenarios` says."""
@@ -92,6 +94,8 @@ class Learner(ABC, Generic[Algo, Train]):
 
 
 class _Counted(Policy):
+    sees_moves = True
+
     def __init__(self, policy: Policy) -> None:
         self.policy, self.decisions = policy, 0
         self.observation, self.every_minute = policy.observation, policy.every_minute

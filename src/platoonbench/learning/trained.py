@@ -12,7 +12,6 @@ from platoonbench.learning.learner import State
 from platoonbench.learning.plugins import imported, path_of, require_trusted
 from platoonbench.learning.training import Training
 from platoonbench.world.network import Network
-from platoonbench.world.observation import width_of
 from platoonbench.world.protocols import ACTIONS, Observations, Policy
 from platoonbench.world.settings import Rules
 
@@ -41,7 +40,7 @@ class TrainedPolicy(Policy):
         self._policy = self.policy_class(self.weights, **self.options)
         self.observation, self.every_minute = self._policy.observation, self._policy.every_minute
         self.name = getattr(self._policy, "name", type(self._policy).__name__)  # for errors
-        self._narrowed_to: int | None = None  # the width of the observation that it knows, where there is more
+        self.sees_moves = "ways" in self.rules
         if note := getattr(self._policy, "note", None):
             self.note = lambda seen: note(self._familiar(seen))
 
@@ -106,21 +105,18 @@ class TrainedPolicy(Policy):
 
     def reset(self, network: Network, rules: Rules, fleet_sizes: Sequence[int]) -> None:
         self.check_rules(rules)
-        self._narrowed_to = None
-        if rules.moves > 1 and "ways" not in self.rules:
+        if rules.moves > 1 and not self.sees_moves:
             rules = replace(rules, speeds=[], ways=1).read_only()
-            self._narrowed_to = width_of(self.observation, rules)
         self._policy.reset(network, rules, fleet_sizes)
 
     def act(self, seen: Observations) -> Any:
         return self._policy.act(self._familiar(seen))
 
     def _familiar(self, seen: Observations) -> Observations:
-        """Without the columns and actions of the choices that it never learned."""
-        if self._narrowed_to is None:
+        """Without the actions that it never learned."""
+        if self.sees_moves or seen.legal.shape[1] == len(ACTIONS):
             return seen
-        values, legal = seen.values[:, : self._narrowed_to], seen.legal[:, : len(ACTIONS)]
-        return seen._replace(values=values.copy(), legal=legal.copy())
+        return seen._replace(legal=seen.legal[:, : len(ACTIONS)].copy())
 
 
 def _is_policy(kind: Any) -> bool:

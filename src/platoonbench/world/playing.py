@@ -26,8 +26,10 @@ def play(method: Method, scenarios: Sequence[Scenario], rules: Rules) -> list[Sc
             return _follow(plans, scenarios, rules)
         if isinstance(method, Dispatcher):
             return _dispatch(method, scenarios, rules)
-        require(isinstance(method, Policy), f"{name} must subclass Policy or have a `plan` method.")
-        assert isinstance(method, Policy)
+        require(
+            hasattr(method, "act") and hasattr(method, "observation"),
+            f"{name} must subclass Policy or have a `plan` method.",
+        )
         return _act(method, scenarios, rules)
 
 
@@ -53,10 +55,10 @@ def joined_plans(plans: Sequence[Plan], scenarios: Sequence[Scenario]) -> Plan:
 
 def _act(policy: Policy, scenarios: Sequence[Scenario], rules: Rules) -> list[Schedule]:
     policy.reset(scenarios[0].network, rules, [len(scenario) for scenario in scenarios])
-    simulator, note = (
-        Simulator(scenarios, rules, policy.observation, policy.every_minute),
-        getattr(policy, "note", None),
+    simulator = Simulator(
+        scenarios, rules, policy.observation, policy.every_minute, getattr(policy, "sees_moves", False)
     )
+    note = getattr(policy, "note", None)
     while len(simulator.acting):
         seen = simulator.observe()
         choices = policy.act(seen)
@@ -68,7 +70,7 @@ def _act(policy: Policy, scenarios: Sequence[Scenario], rules: Rules) -> list[Sc
 
 def _dispatch(dispatcher: Dispatcher, scenarios: Sequence[Scenario], rules: Rules) -> list[Schedule]:
     dispatcher.begin([scenario.as_announced() for scenario in scenarios], rules)
-    simulator = Simulator(scenarios, rules)
+    simulator = Simulator(scenarios, rules, moves=False)
     while len(simulator.acting):
         simulator.step(dispatcher.dispatch(simulator.fleet()))
     return simulator.schedules()
@@ -76,7 +78,7 @@ def _dispatch(dispatcher: Dispatcher, scenarios: Sequence[Scenario], rules: Rule
 
 def _follow(plans: Sequence[Plan], scenarios: Sequence[Scenario], rules: Rules) -> list[Schedule]:
     checked = [_checked(plan, scenario) for plan, scenario in zip(plans, scenarios, strict=True)]
-    simulator, joined, schedules = Simulator(scenarios, rules), _joined(checked), []
+    simulator, joined, schedules = Simulator(scenarios, rules, moves=False), _joined(checked), []
     while len(simulator.acting):
         simulator.step(simulator.actions_of(joined))
     for number, plan in enumerate(plans):

@@ -75,6 +75,7 @@ class Policy(Protocol):
 
     observation: str = "paper"  # or `rich`, `messages` or `boards`
     every_minute: bool = False  # whether it is also shown trucks that have no choice
+    sees_moves: bool = False  # whether `values` also has the columns for ways and speeds; a learner's policy's has
 
     def reset(self, network: Network, rules: Rules, fleet_sizes: Sequence[int]) -> None:
         """Prepare for new days, which have `fleet_sizes` trucks."""

@@ -34,13 +34,19 @@ class Simulator:
     """
 
     def __init__(
-        self, scenarios: Sequence[Scenario], rules: Rules, observation: str = "paper", every_minute: bool = False
+        self,
+        scenarios: Sequence[Scenario],
+        rules: Rules,
+        observation: str = "paper",
+        every_minute: bool = False,
+        moves: bool = True,
     ) -> None:
         require(not every_minute or observation in ("paper", "rich"), f"Only trucks with a choice read {observation}.")
         self.scenarios, self.rules = list(scenarios), rules
         self.observation, self.every_minute = observation, every_minute
-        self._observer = Observer(observation, rules)
+        self._observer = Observer(observation, rules, moves)
         self._state = days.begin(scenarios, rules, self._observer.queue_sight(scenarios[0].network))
+        self._seen: Observations | None = None
         self.queue_count = self._state.queues.size
         self.notes = np.full(len(self._state.trucks), np.nan)  # by truck, for its entry on the boards
         self._rows = np.empty((len(engine.ROW_FIELDS), len(self._state.trucks)), np.int64)
@@ -74,6 +80,10 @@ class Simulator:
             self._entered = np.empty((2, len(self._state.legs)), np.int64)
         self._advance(NO_ACTIONS)
 
+    def set_budgets(self, budgets: Ints) -> None:
+        """For trucks that are taken up in mid-trip, when fast driving may have left them more than they began with."""
+        self._state.trucks["budget"], self._seen = budgets, None
+
     def _advance(self, actions: Ints, wishes: bool = False) -> None:
         count, departures, illegal = engine.advance(
             self._state, actions, wishes, self.every_minute, self._rows, self._entered
@@ -82,7 +92,7 @@ class Simulator:
             raise IllegalChoiceError(self._why_illegal(illegal, actions[illegal]))
         self._departures = departures
         self.acting, self.minutes, self.legs, self.stages, self.queues, self.waited_here = self._rows[:, :count].copy()
-        self._seen: Observations | None = None
+        self._seen = None
 
     def _why_illegal(self, row: int, action: int) -> str:
         seen, truck = self.observe(), self.acting[row]

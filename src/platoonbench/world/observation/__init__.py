@@ -27,21 +27,21 @@ def sight_of(observation: str, rules: Rules) -> int:
     return {"messages": 3 * rules.w_bound, "boards": rules.horizon}.get(observation, rules.w_bound)
 
 
-def width_of(observation: str, rules: Rules) -> int:
+def width_of(observation: str, rules: Rules, moves: bool = True) -> int:
     """The columns of `values`: the paper's counts, then what `rich` adds, then the moves if there are several."""
     if observation not in ("paper", "rich"):
         return 0
     rich = OWN_FEATURES + rules.w_bound + 1 if observation == "rich" else 0
-    return rules.beta + 1 + rich + moves_width(rules)
+    return rules.beta + 1 + rich + (moves_width(rules) if moves else 0)
 
 
 class Observer:
-    """Makes one kind of observation."""
+    """Makes one kind of observation, with or without the columns for the moves."""
 
-    def __init__(self, observation: str, rules: Rules) -> None:
+    def __init__(self, observation: str, rules: Rules, moves: bool) -> None:
         self.observation, self.rules, self.sight = observation, rules, sight_of(observation, rules)
-        self.width, self.actions = width_of(observation, rules), rules.actions
-        self.shows_moves = bool(self.width and moves_width(rules))
+        self.width, self.actions = width_of(observation, rules, moves), rules.actions
+        self.shows_moves = bool(moves and self.width and moves_width(rules))
 
     def queue_sight(self, network: Network) -> int:
         """How far ahead the simulator must list arrivals: those at the next hub matter an edge's length sooner."""

@@ -1,0 +1,36 @@
+"""One truck's observation from the messages that it hears, with no day being played."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from typing import Protocol
+
+import numpy as np
+
+from platoonbench.errors import require
+from platoonbench.world.network import Network
+from platoonbench.world.protocols import Observations
+from platoonbench.world.scenario import Scenario
+from platoonbench.world.settings import Rules
+from platoonbench.world.simulator import Simulator
+
+
+class Message(Protocol):
+    truck: int
+    due: int  # minutes until it is at the first hub of its route
+    budget: int
+    route: Sequence[str]
+
+
+def observe_alone(
+    network: Network, rules: Rules, observation: str, own: Message, heard: Sequence[Message], last_action: int
+) -> Observations:
+    """One row, as the simulator makes it: the messages become a day that starts now. The truck may choose its way."""
+    require(observation in ("paper", "rich"), f"A truck alone with a choice of moves reads counts, not {observation}.")
+    messages = sorted([own, *heard], key=lambda message: message.truck)
+    is_own = np.array([message is own for message in messages])
+    day = Scenario.from_routes(network, [sent.route for sent in messages], [sent.due for sent in messages])
+    simulator = Simulator([replace(day, free=is_own)], replace(rules, announce=True), observation)
+    simulator.set_budgets(np.array([message.budget for message in messages]))
+    seen = simulator.observe()
+    row = is_own[seen.truck]
+    return Observations(np.array([0]), seen.values[row], np.array([last_action]), seen.budget[row], seen.legal[row])
