@@ -5,7 +5,7 @@ presets:
   # A speed or a way pays off at the next hub, and only if a platoon takes it together.
   choices=all: &wider
     algo: {hidden: 64}
-    train: {updates: 250, gamma: 0.995, learning_rate: 0.004, draw: queue}
+    train: {updates: 160, gamma: 0.995, learning_rate: 0.004, draw: queue}
   choices=speed: *wider
   choices=route: *wider
   # Larger days, so fewer of them in an update.
