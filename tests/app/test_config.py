@@ -36,7 +36,7 @@ def test_what_is_typed_overrides_a_sweeps_grids():
     [
         ("train.updats=5", "There is no key train.updats. Did you mean train.updates?"),
         ("algo=lookahead train.learning_rate=0.1", "algo=lookahead: There is no key train.learning_rate."),
-        ("algo=lookahead train=paper", "algo=lookahead: There is no key train."),
+        ("algo=lookahead train=paper", "train=paper is not for algo=lookahead: it sets"),
         ("train.search_rate=0.1", "algo=aqmix: There is no key train.search_rate."),
         ("algo=vdn algo.mixer_width=8", "algo.mixer_width has no effect on algo=vdn"),
         ("algo=lookahead device=cuda", "runs on the CPU only"),

@@ -86,7 +86,7 @@ def test_its_files_run_its_code_only_with_the_users_say(trained, tmp_path, monke
 def test_policy_files_pool_by_seed_and_never_replace_each_other(trained, tmp_path, monkeypatch):
     monkeypatch.syspath_prepend(CEM[1])
     first, second, edited = (load_policy(run_folders(trained)[seed], trusted=["cem"]) for seed in (0, 1, 0))
-    edited.weights["matrix"] += 1
+    edited.weights["matrix"] *= -1
     for policy in (first, second, edited, first):
         policy.save(tmp_path / "policy")
         run(*CEM[:2], "task=evaluate", f"policy={tmp_path / 'policy'}", *QUICK, f"out={tmp_path}")

@@ -12,7 +12,7 @@ from hydra.core.global_hydra import GlobalHydra
 from omegaconf import DictConfig, OmegaConf
 
 from platoonbench import conf
-from platoonbench.app.config.learners import PARTS, as_plain, learner_settings
+from platoonbench.app.config.learners import PARTS, UnknownKeyError, as_plain, learner_settings
 from platoonbench.app.config.presets import plain, preset, resolved
 from platoonbench.app.config.schema import GROUPS, Config, Job
 from platoonbench.errors import InputError, require, require_one_of
@@ -25,7 +25,11 @@ ANY_SEED = "SEED"
 
 def job_from(composed: DictConfig, choices: Mapping[str, Any]) -> Job:
     """`choices` are the options that Hydra chose for the groups."""
-    config = config_from(resolved(composed, choices))
+    try:
+        config = config_from(resolved(composed, choices))
+    except UnknownKeyError as error:
+        _blame_a_preset(error.key, choices)
+        raise
     for key, path in config.env.files().items():
         require(Path(path).exists(), f"env.{key}: there is no file {path}.")
     _check_baseline(composed.baseline)
@@ -51,6 +55,15 @@ def _built(kind: Any, values: dict[str, Any], prefix: str) -> Any:
     if unknown := values.keys() - {part.name for part in fields(kind)}:
         raise InputError(f"There is no key {prefix}{min(unknown)}.")
     return kind(**values)
+
+
+def _blame_a_preset(key: str, choices: Mapping[str, Any]) -> None:
+    """The user may never have typed the key."""
+    part, _, name = key.partition(".")
+    algo = f"algo={choices['algo']}"
+    if name not in preset(algo)[part]:
+        for option in (f"{group}={choices[group]}" for group in GROUPS if group != "algo"):
+            require(name not in preset(algo, option)[part], f"{option} is not for {algo}: it sets {key}.")
 
 
 def _check_baseline(baseline: DictConfig) -> None:

@@ -16,6 +16,12 @@ from platoonbench.learning.settings import DESCRIPTIONS, Algorithm, Loop
 PARTS = ("algo", "train")
 
 
+class UnknownKeyError(InputError):
+    def __init__(self, key: str, message: str) -> None:
+        super().__init__(message)
+        self.key = key
+
+
 def with_defaults(values: dict[str, Any], choices: Mapping[str, Any]) -> dict[str, Any]:
     """Hydra's `values`, with every key of the learner. `choices` are the options chosen for the groups.
 
@@ -37,7 +43,7 @@ def learner_settings(values: dict[str, Any]) -> tuple[Algorithm, Loop]:
     known = [f"{part}.{key.name}" for part, kind in kinds.items() for key in fields(kind)]
     for key in (f"{part}.{key}" for part in PARTS for key in values[part]):
         if key not in known:
-            raise InputError(f"algo={values['algo'].get('name')}: There is no key {key}.{_hint(key, known)}")
+            raise UnknownKeyError(key, f"algo={values['algo']['name']}: There is no key {key}.{_hint(key, known)}")
     typed = OmegaConf.merge(kinds, {part: values[part] for part in PARTS})
     built: Any = OmegaConf.to_object(typed)
     return built["algo"], built["train"]
