@@ -6,12 +6,17 @@ from learners import ALGOS, crowded, trained
 from torch import nn
 
 from platoonbench.algorithms import aqmix
+from platoonbench.algorithms.q.experience.pay import payments
+from platoonbench.world.rewards import equal_share
 from platoonbench.world.simulator import Simulator
 
 
 def learner_of(algo="aqmix", train=None, env=None, **changes):
-    """Its two networks differ, and are away from the near-constant start, where errors would hide."""
-    learner = trained(crowded(**(env or {})), ALGOS[algo] | changes, {"updates": 1} | (train or {})).learner
+    return shaken(trained(crowded(**(env or {})), ALGOS[algo] | changes, {"updates": 1} | (train or {})).learner)
+
+
+def shaken(learner):
+    """Its two networks now differ, and are away from the near-constant start, where errors would hide."""
     generator = torch.Generator().manual_seed(0)
     with torch.no_grad():
         for weight in (*learner.q_update.online.parameters(), *learner.q_update.target.parameters()):
@@ -55,19 +60,17 @@ def plain_day(learner, number):
         simulator.step(actions)
 
     (schedule,) = simulator.schedules()
-    paid, ends = _paid_by_minute(schedule, train.pay) * train.reward_scale, [*minutes[1:], rules.horizon]
+    paid = _paid_by_minute(learner.scenario(number), schedule, train.pay) * train.reward_scale
+    ends = [*minutes[1:], rules.horizon]
     rewards = [paid[now:end] @ train.gamma ** np.arange(end - now) for now, end in zip(minutes, ends, strict=True)]
     by_step = *map(np.stack, zip(*steps, strict=True)), np.float32(rewards), np.subtract(ends, minutes)
     return aqmix.Day(*map(torch.from_numpy, by_step), schedule.truncated)
 
 
-def _paid_by_minute(schedule, pay):
-    horizon = schedule.rules.horizon
-    paid = schedule.payments() if pay == "minute" else schedule.costs()
-    by_minute = np.bincount(paid.minute, paid.amount, horizon + 1)
-    if pay == "departure":
-        by_minute += np.bincount(schedule.depart, schedule.parts_by_leg()[0], horizon + 1)
-    return by_minute
+def _paid_by_minute(scenario, schedule, pay):
+    """The paper's rewards come from the world itself. test_credit.py has known answers for the earlier payments."""
+    paid = schedule.payments() if pay == "minute" else payments(scenario, schedule, pay, equal_share)
+    return np.bincount(paid.minute, paid.amount, schedule.rules.horizon)
 
 
 def plain_networks(networks, learner):

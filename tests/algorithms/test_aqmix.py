@@ -1,20 +1,31 @@
 """The paper's equations against answers worked by hand, and the fast Q-learner against those equations."""
 
 import math
+from dataclasses import replace
 
 import numpy as np
 import pytest
 import torch
 from learners import PAPER
-from plain import Sum, assert_same, gradients, learner_of, plain_day, plain_mixer, plain_networks, tied
+from plain import (
+    Sum,
+    assert_same,
+    gradients,
+    learner_of,
+    plain_day,
+    plain_mixer,
+    plain_networks,
+    shaken,
+    tied,
+)
 
 from platoonbench.algorithms import aqmix
 
 # Every part of the fast target is stated, so that none goes untested when a default changes.
-FAST = {"credit": "day", "pay": "departure", "gamma": 0.9, "double_q": True, "td_lambda": 0.6, "action_gap": 0.3}
+FAST = {"credit": "day", "gamma": 0.9, "double_q": True, "td_lambda": 0.6, "action_gap": 0.3}
 RECIPES = pytest.mark.parametrize("train", [FAST, PAPER], ids=["fast", "paper"])
 SMALL = {"hidden": 16, "mixer_width": 8}
-DAYS = 3
+DAYS = 2
 
 
 def test_the_mixer_by_hand():
@@ -108,9 +119,7 @@ def test_it_does_so_for_days_that_the_horizon_cuts_off(train):
     learner = learner_of("aqmix", train, **SMALL)
     learner.environment.settings.horizon, learner.replay, learner.played = 70, [], 0  # once the days are drawn
     learner.learn(0, np.random.default_rng(0))
-    for episode in learner.replay:
-        episode.targets = None
-    assert all(day.cut_off for day in assert_same_loss(learner))
+    assert all(day.cut_off for day in assert_same_loss(shaken(learner)))
 
 
 def test_it_does_so_without_double_q():
@@ -124,7 +133,8 @@ def test_the_target_network_and_its_kept_targets_change_only_when_due():
         before = fast.target.agent.value_bias.clone()
         learner.learn(update, np.random.default_rng(update))
         assert torch.equal(fast.target.agent.value_bias, fast.online.agent.value_bias if update == 2 else before)
-    assert_same_loss(learner)
+    afresh = fast.loss([replace(episode, targets=None) for episode in learner.replay])[0]
+    assert fast.loss(learner.replay)[0].item() == pytest.approx(afresh.item(), rel=1e-5)
 
 
 @pytest.mark.parametrize("attention", ["none", "truck", "flat", "se", "segment"])

@@ -50,7 +50,7 @@ class Steps:
 
     def weighted_total(self, values: Tensor, weights: Tensor, gates: Tensor | None = None) -> Tensor:
         """Sum `value * |weights * gates|` over the rows of each step."""
-        if self.compiled and weights.shape[1] % NARROW == 0:
+        if self.compiled:
             total: Tensor = WeightedSum.apply(self.steps, len(self), values, weights, gates)  # type: ignore[no-untyped-call]
             return total
         return self.total(values[:, None] * (weights if gates is None else weights * gates).abs())

@@ -7,17 +7,7 @@ import torch
 from torch import Tensor
 
 from platoonbench.algorithms.q.kernels.products import BLOCK, add_product, gather, linear, scatter_add
-from platoonbench.algorithms.q.kernels.strips import (
-    NARROW,
-    WIDTH,
-    add_scaled,
-    load,
-    load_narrow,
-    sign,
-    store,
-    sum_of,
-    times,
-)
+from platoonbench.algorithms.q.kernels.strips import NARROW, WIDTH, add_scaled, load, load_narrow, store
 from platoonbench.algorithms.q.kernels.tensors import array_of, empty, zeros
 from platoonbench.arrays import Floats, Ints, compiled_kernel, compiled_simd
 
@@ -67,10 +57,7 @@ class TruckProduct(torch.autograd.Function):
 
 
 class WeightedSum(torch.autograd.Function):
-    """Each step's sum of `value * |weights * gates|`, with no array of that size in between.
-
-    The columns must be a multiple of NARROW.
-    """
+    """Each step's sum of `value * |weights * gates|`, with no array of that size in between."""
 
     @staticmethod
     def forward(context: Any, steps: Ints, count: int, values: Tensor, weights: Tensor, gates: Tensor | None) -> Tensor:
@@ -134,14 +121,14 @@ def _state_gradient(
         for column in range(0, paired, PAIR):
             left, right = load(total, 0, column), load(total, 0, column + WIDTH)
             for change in range(np.uint64(first), np.uint64(end)):
-                segment, gain = segments[change], signs[change]
-                store(table, segment, column, add_scaled(load(table, segment, column), gain, left))
-                store(table, segment, column + WIDTH, add_scaled(load(table, segment, column + WIDTH), gain, right))
+                segment, sign = segments[change], signs[change]
+                store(table, segment, column, add_scaled(load(table, segment, column), sign, left))
+                store(table, segment, column + WIDTH, add_scaled(load(table, segment, column + WIDTH), sign, right))
         for column in range(paired, d_out.shape[1], NARROW):
             strip = load_narrow(total, 0, column)
             for change in range(np.uint64(first), np.uint64(end)):
-                segment, gain = segments[change], signs[change]
-                store(table, segment, column, add_scaled(load_narrow(table, segment, column), gain, strip))
+                segment, sign = segments[change], signs[change]
+                store(table, segment, column, add_scaled(load_narrow(table, segment, column), sign, strip))
         if opens:
             for column in range(d_out.shape[1]):
                 d_bias[tables[row], column] += total[0, column]
@@ -208,13 +195,14 @@ def _weighted_gradient(
     d_gates: Floats,
 ) -> None:
     for row in range(len(steps)):
-        gate_row, d_value = min(row, len(gates) - 1), np.float32(0)
-        for column in range(0, weights.shape[1], NARROW):
-            weight, gate = load_narrow(weights, row, column), load_narrow(gates, gate_row, column)
-            product = times(weight, gate)
-            d_signed = times(sign(product), load_narrow(d_out, steps[row], column))
-            d_value += sum_of(times(d_signed, product))
-            d_product = times(values[row], d_signed)
-            store(d_weights, row, column, times(d_product, gate))
-            store(d_gates, gate_row, column, times(d_product, weight))
+        d_total, value, weight, d_weight = d_out[steps[row]], values[row], weights[row], d_weights[row]
+        gate, d_gate = gates[min(row, len(gates) - 1)], d_gates[min(row, len(gates) - 1)]
+        d_value = np.float32(0)
+        for column in range(len(weight)):
+            product = weight[column] * gate[column]
+            d_value += d_total[column] * abs(product)
+            d_gate[column] = value * (d_total[column] if product > 0 else -d_total[column] if product < 0 else product)
+        for column in range(len(weight)):
+            d_weight[column] = d_gate[column] * gate[column]
+            d_gate[column] *= weight[column]
         d_values[row] = d_value
