@@ -24,9 +24,9 @@ from .search import Search
 
 DAY_ARCS = 60_000_000  # beyond these, or half a batch for one truck, journeys are left out
 BATCH_ARCS = 3_000_000
-WORK = 200_000_000  # arcs times rounds of pricing, in a day
-SMALL_MIP = 30_000  # arcs of a group that HiGHS is always given
-MIP_ARCS = 200_000  # of all groups
+PRICING_WORK = 200_000_000  # arcs times rounds, in a day
+BRANCHING_WORK = 10_000_000  # arcs times nodes
+HIGHS_ARCS = 200_000
 NEARLY_SOLVED = 0.003  # a gap below which HiGHS is quick on a large group of the paper's model
 PROVEN = 1e-6  # a smaller gap is float error
 
@@ -35,7 +35,7 @@ class Batch(NamedTuple):
     trucks: Ints
     graph: Graph
     cut: Bools  # by truck: whether the graph lacks some of its journeys
-    work: float  # its share of WORK
+    share: float  # of the day's work
 
 
 def best_plan(scenario: Scenario, rules: Rules, settings: OptimumSettings) -> Plan:
@@ -43,13 +43,12 @@ def best_plan(scenario: Scenario, rules: Rules, settings: OptimumSettings) -> Pl
     courses = courses_of(scenario, rules)
     best, unplanned = [], []
     opened, last_slot, bound = np.zeros(0, np.int64), -1, 0.0
-    for trucks, graph, cut, work in _batches(scenario, rules, courses):
+    for trucks, graph, cut, share in _batches(scenario, rules, courses):
         fees = np.where(np.isin(graph.slot, opened), 0, graph.fee)
         priced = graph._replace(fee=fees, price=fees / 2)
-        search = _searched(priced, len(trucks), work, settings.gap)
+        search = _searched(priced, len(trucks), share * PRICING_WORK, settings.gap)
         if not search.is_within(settings.gap):
-            largest, most_arcs = _mip_sizes(search, scenario, rules, settings.exact_legs)
-            search.settle(largest, most_arcs * work / WORK, settings.gap, settings.nodes)
+            _settle(search, scenario, rules, settings, share)
 
         if graph.slot[0] > last_slot and not cut.any():
             bound += search.gap() - search.costs.sum()
@@ -76,7 +75,7 @@ def _batches(scenario: Scenario, rules: Rules, courses: Courses) -> Iterator[Bat
     while len(waiting):
         graph, cut = graph_of(courses, times, waiting, rewards.waiting_cost(rules, 1, 0), allowances, BATCH_ARCS)
         trucks, waiting = np.split(waiting, [len(cut)])
-        yield Batch(trucks, graph, cut | courses.cut[trucks], WORK * moves[trucks].sum() / moves.sum())
+        yield Batch(trucks, graph, cut | courses.cut[trucks], moves[trucks].sum() / moves.sum())
 
 
 def _searched(graph: Graph, trucks: int, work: float, gap: float) -> Search:
@@ -96,16 +95,14 @@ def _searched(graph: Graph, trucks: int, work: float, gap: float) -> Search:
     return search
 
 
-def _mip_sizes(search: Search, scenario: Scenario, rules: Rules, exact_legs: int | None) -> tuple[float, float]:
-    """How many arcs HiGHS is given in one group, and in the whole day."""
-    if exact_legs is not None and len(scenario.edges) > exact_legs:
-        return 0, 0
-    if scenario.certain and rules.moves == 1:
-        if exact_legs is not None:
-            return np.inf, np.inf
-        if search.is_within(NEARLY_SOLVED):
-            return MIP_ARCS, MIP_ARCS
-    return SMALL_MIP, MIP_ARCS
+def _settle(search: Search, scenario: Scenario, rules: Rules, settings: OptimumSettings, share: float) -> None:
+    """A day of the paper's model within `exact_legs` is solved however long that takes. Others get a fixed effort."""
+    is_papers = scenario.certain and rules.moves == 1
+    if settings.exact_legs is None:
+        is_easy = is_papers and search.is_within(NEARLY_SOLVED)
+        search.settle(settings, share * BRANCHING_WORK, share * HIGHS_ARCS * is_easy)
+    elif len(scenario.edges) <= settings.exact_legs:
+        search.settle(settings, *((np.inf, np.inf) if is_papers else (share * BRANCHING_WORK, 0)))
 
 
 def _most_gains(scenario: Scenario, rules: Rules) -> Floats:

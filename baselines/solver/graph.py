@@ -31,6 +31,14 @@ class Graph(NamedTuple):
     def only(self, arcs: Any) -> "Graph":
         return Graph._make(column[arcs] for column in self)
 
+    def renumbered(self) -> "Graph":
+        """With no numbers left unused by trucks or states. Journeys' ends keep the lowest ones."""
+        trucks, truck = np.unique(self.truck, return_inverse=True)
+        ends = np.concatenate((self.source, self.target, 2 * trucks, 2 * trucks + 1))
+        state = np.unique(ends, return_inverse=True)[1].astype(np.int32)
+        source, target, _ = np.split(state, [len(truck), 2 * len(truck)])
+        return self._replace(truck=truck.astype(np.int32), source=source, target=target)
+
     def slot_starts(self) -> Ints:
         """Each slot's first arc, and the end of the last."""
         return np.flatnonzero(np.diff(self.slot, prepend=-1, append=-1))
@@ -44,7 +52,10 @@ class Graph(NamedTuple):
         return np.cumsum(np.diff(self.slot, prepend=self.slot[0]) > 0)
 
     def states(self) -> int:
-        return int(max(self.source.max(), self.target.max())) + 1
+        return int(max(self.source.max(), self.target.max(), 2 * self.truck.max() + 1)) + 1
+
+    def mean_fee(self) -> float:
+        return float(self.fee[self.fee > 0].mean()) if self.fee.any() else 1.0
 
     def cost_by_truck(self, trucks: int) -> Floats:
         """With all of these arcs driven. A slot's fee goes to its first truck."""

@@ -1,6 +1,6 @@
 """The mixed-integer programme of a graph, on HiGHS."""
 
-from typing import Any, NamedTuple
+from typing import Any
 
 import highspy
 import numpy as np
@@ -11,15 +11,11 @@ from platoonbench.arrays import Bools, Floats
 from .graph import Graph
 
 
-class Solved(NamedTuple):
-    open: Bools  # by arc: whether its slot is in use
-    least_cost: float  # proven
+def solve_mip(graph: Graph, driven: Bools, gap: float, nodes: int) -> tuple[Floats, float]:
+    """Start from the arcs `driven`. Returns prices that make the best schedule's slots free, and a bound on any cost.
 
-
-def solve_mip(graph: Graph, driven: Bools, gap: float, nodes: int) -> Solved:
-    """Start from the arcs `driven`. A unit of flow crosses each truck's graph, and only through slots that are open.
-
-    Only the slots are whole numbers: once they are, each truck's cheapest path is.
+    A unit of flow crosses each truck's graph, and only through slots that are open. Only the slots need be whole
+    numbers: once they are, each truck's cheapest path is.
     """
     arcs, slots = np.arange(len(driven)), graph.slot_numbers()
     starts, bids = graph.slot_starts(), graph.bid_starts()
@@ -34,7 +30,7 @@ def solve_mip(graph: Graph, driven: Bools, gap: float, nodes: int) -> Solved:
     opens = sparse.eye_array(len(shared), format="csr")[bid_slots[shared[bid_slots]]][:, shared]
     links = uses.shape[0]
 
-    highs = model_of(
+    highs = _model_of(
         cost=np.concatenate((graph.cost + np.where(shared[slots], 0, graph.fee), graph.fee[starts[:-1]][shared])),
         rows=sparse.block_array([[flows, None], [uses, -opens]]),
         low=np.concatenate((supply, np.full(links, -np.inf))),
@@ -49,10 +45,11 @@ def solve_mip(graph: Graph, driven: Bools, gap: float, nodes: int) -> Solved:
 
     is_open, info = np.zeros(len(shared), bool), highs.getInfo()
     is_open[shared] = np.array(highs.getSolution().col_value)[len(arcs) :] > 0.5
-    return Solved(is_open[slots], info.mip_dual_bound if shared.any() else info.objective_function_value)
+    least = info.mip_dual_bound if shared.any() else info.objective_function_value
+    return np.where(is_open[slots], 0, graph.fee), least
 
 
-def model_of(cost: Floats, rows: Any, low: Floats, high: Floats, whole: Bools) -> highspy.Highs:
+def _model_of(cost: Floats, rows: Any, low: Floats, high: Floats, whole: Bools) -> highspy.Highs:
     """Minimise `cost` over variables from 0 to 1, with `rows` between `low` and `high`, on one thread."""
     highs, matrix = highspy.Highs(), sparse.csc_array(rows)
     highs.silent()

@@ -19,6 +19,11 @@ STEPS = 64  # of the table below, for each unit of temperature
 SOFTENING = np.log1p(np.exp(-np.arange(16 * STEPS + 2) / STEPS)).round(9)  # rounded, so all machines agree
 
 
+def cooling(first: float, last: float, rounds: int) -> Floats:
+    """A geometric series that is the same on all machines."""
+    return np.geomspace(first, last, rounds).round(9)
+
+
 class Market:
     """Changes the graph's prices in place."""
 
@@ -40,8 +45,12 @@ class Market:
         graph, fee = self.graph, self.graph.fee
         for strength in strengths:
             self._round(fee, temperature)
-            chance = np.exp(-np.minimum.reduceat(self._regrets(), self.starts[:-1]).clip(0) / temperature).round(6)
-            fee = graph.fee * (1 + strength * (0.5 - chance.repeat(np.diff(self.starts))))
+            fee = graph.fee * (1 + strength * (0.5 - self.chances(temperature).repeat(np.diff(self.starts))))
+
+    def chances(self, temperature: float) -> Floats:
+        """By slot: how likely it is to be used, just after a round at this temperature."""
+        regrets = np.minimum.reduceat(self._regrets(), self.starts[:-1])
+        return np.asarray(np.exp(-regrets.clip(0) / temperature).round(6))
 
     def least_costs(self) -> Floats:
         """Each truck's cheapest journey at these prices."""

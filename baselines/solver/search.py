@@ -1,18 +1,20 @@
-"""The best journeys on a graph: prices narrow it down, and HiGHS settles what is left."""
+"""The best journeys on a graph: prices narrow it down, and branch and bound settles what is left."""
 
 import numpy as np
+from platoonbench.baselines.settings import OptimumSettings
 from scipy import sparse
 from scipy.sparse import csgraph
 
 from platoonbench.arrays import Bools, Floats, Ints
 
+from .branching import Branching
 from .graph import Graph
-from .mip import solve_mip
-from .prices import Market
+from .prices import Market, cooling
 from .rounding import TIE, journeys_at
 
 CORE = 0.05  # of the mean fee: the excess up to which a dive considers an arc
-MIP_OVERHEAD = 100  # starting HiGHS costs about as much as this many arcs
+POLARISING = 0.03, 0.6  # its first and last strength
+BRANCH_ARCS = 40_000  # in a group, at most
 
 
 class Search:
@@ -28,7 +30,7 @@ class Search:
         self.groups = _groups(graph, trucks)  # by truck
         self.costs: Floats = np.full(trucks, np.inf)  # by truck: summed over a group, its cost in that schedule
         self.least: Floats = np.full(trucks, -np.inf)  # likewise: a bound on its cost in any schedule
-        self.mean_fee = float(graph.fee[graph.fee > 0].mean()) if graph.fee.any() else 1.0
+        self.mean_fee = graph.mean_fee()
 
     def is_within(self, gap: float) -> bool:
         """Whether the schedule's return is proven to be within this share of the best."""
@@ -36,7 +38,7 @@ class Search:
 
     def tighten(self, hot: float, cold: float, rounds: int) -> None:
         """Improve the prices, and try the schedule that they suggest."""
-        Market(self.graph, self.trucks).anneal(self.mean_fee * np.geomspace(hot, cold, rounds).round(9))
+        Market(self.graph, self.trucks).anneal(self.mean_fee * cooling(hot, cold, rounds))
         self._offer(journeys_at(self.graph.price, self.graph))
         self._narrow()
 
@@ -44,26 +46,29 @@ class Search:
         """Look for a better schedule among the most promising arcs."""
         near = self.driven | (Market(self.graph, self.trucks).excesses() < CORE * self.mean_fee)
         core, driven = self.graph.only(near), np.zeros_like(near)
-        Market(core, self.trucks).polarise(self.mean_fee * temperature, np.geomspace(0.03, 0.6, rounds).round(9))
+        Market(core, self.trucks).polarise(self.mean_fee * temperature, cooling(*POLARISING, rounds))
         driven[near] = journeys_at(core.price, core)
         self._offer(driven)
         self._narrow()
 
-    def settle(self, largest: float, most_arcs: float, gap: float, nodes: int) -> None:
-        """Solve the open groups of up to `largest` arcs, from the smallest on, until `most_arcs` are done."""
+    def settle(self, settings: OptimumSettings, work: float, highs_arcs: float) -> None:
+        """Solve the open groups, from the smallest on, until `work` arcs have been through branch and bound.
+
+        Groups too large for that are left as they are, or to HiGHS alone if they have at most `highs_arcs`.
+        """
         arc_groups = self.groups[self.graph.truck]
         sizes = np.bincount(arc_groups)
         members = np.split(arc_groups.argsort(kind="stable"), sizes.cumsum()[:-1])
-        prices, proven = self.graph.price.copy(), np.bincount(self.groups, self.least)
+        driven, proven = self.driven.copy(), np.bincount(self.groups, self.least)
         for group in sorted(np.unique(arc_groups[~self.driven]), key=sizes.__getitem__):
-            arcs = members[group]
-            most_arcs -= len(arcs) + MIP_OVERHEAD
-            if len(arcs) > largest or most_arcs < 0:
+            arcs, is_large = members[group], sizes[group] > BRANCH_ARCS
+            if work <= 0 or len(arcs) > max(BRANCH_ARCS, highs_arcs):
                 break
-            solved = solve_mip(self.graph.only(arcs), self.driven[arcs], gap, nodes)
-            prices[arcs] = np.where(solved.open, 0, self.graph.fee[arcs])
-            proven[group] = max(proven[group], solved.least_cost)
-        self._offer(journeys_at(prices, self.graph))
+            branching = Branching(self.graph.only(arcs).renumbered(), self.driven[arcs])
+            least = branching.solve(settings.gap, settings.nodes, work, leave_to_highs=is_large)
+            driven[arcs], proven[group] = branching.driven, max(proven[group], least)
+            work -= branching.work
+        self._offer(driven)
         self.least = (proven / np.bincount(self.groups))[self.groups]
 
     def gap(self) -> float:

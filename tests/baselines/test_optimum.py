@@ -9,11 +9,12 @@ from platoonbench.baselines import courses
 from platoonbench.baselines.no_wait import NoWait
 from platoonbench.baselines.optimum import Optimum
 from platoonbench.baselines.solver import day as solver
-from platoonbench.baselines.solver import mip, search
+from platoonbench.baselines.solver import branching, mip, search
 from worlds import ALL_CHOICES, SEEDS, WIDER_CASES, journeys_of, load_wider_case, random_wider_day
 
+from platoonbench.envs.environment import Environment
 from platoonbench.world.playing import play
-from platoonbench.world.settings import Rules
+from platoonbench.world.settings import EnvSettings, Rules
 
 
 def brute_force(day, rules):
@@ -69,14 +70,31 @@ def test_prices_never_rule_out_what_highs_finds_on_the_whole_graph(seed):
     narrowed = solved(day, rules)
     with pytest.MonkeyPatch.context() as patch:
         patch.setattr(search.Search, "_narrow", keep_every_arc)
+        patch.setattr(branching, "LEAF_ARCS", 10**6)
         whole = solved(day, rules)
     assert narrowed.bound is whole.bound is None
     assert narrowed.total_return == pytest.approx(whole.total_return, abs=1e-6)
 
 
+def test_branching_closes_a_gap_that_prices_cannot():
+    environment = Environment(EnvSettings(**ALL_CHOICES))
+    for number, best in HARD_DAYS:
+        day, rules = environment.scenario("validation", number), environment.settings
+        stopped, schedule = solved(day, rules, nodes=2), solved(day, rules, stored=False)
+        assert stopped.total_return <= best + 1e-6 < stopped.bound
+        assert schedule.total_return == pytest.approx(best, abs=1e-6)  # as HiGHS alone finds, in 6 and 24 seconds
+        assert schedule.bound is None
+
+
 @pytest.mark.parametrize(
     ("module", "limit", "value"),
-    [(solver, "BATCH_ARCS", 400), (solver, "DAY_ARCS", 300), (solver, "WORK", 1), (courses, "MOST_MOVES", 1)],
+    [
+        (solver, "BATCH_ARCS", 400),
+        (solver, "DAY_ARCS", 300),
+        (solver, "PRICING_WORK", 1),
+        (solver, "BRANCHING_WORK", 1),
+        (courses, "MOST_MOVES", 1),
+    ],
 )
 @pytest.mark.parametrize("seed", range(4))
 def test_past_a_limit_the_bound_still_holds_and_not_waiting_is_matched(monkeypatch, module, limit, value, seed):
@@ -98,7 +116,8 @@ def test_ctrl_c_does_not_wait_for_highs(monkeypatch):
     solvers, run = [], mip.run
     monkeypatch.setattr(mip, "run", interrupted_run)
     monkeypatch.setattr(search.Search, "_narrow", keep_every_arc)
-    monkeypatch.setattr(solver, "SMALL_MIP", 10**6)
+    monkeypatch.setattr(search, "BRANCH_ARCS", 10**6)
+    monkeypatch.setattr(branching, "LEAF_ARCS", 10**6)
     previous = signal.signal(signal.SIGALRM, signal.default_int_handler)
     try:
         with pytest.raises(KeyboardInterrupt):
