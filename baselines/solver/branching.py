@@ -18,6 +18,7 @@ from .rounding import TIE, journeys_at
 
 LEAF_ARCS = 1000  # HiGHS is quick on so few
 NODE_OVERHEAD = 3000  # a node takes as long as this many more arcs
+TOLERANCE = 1e-5  # of the bounds that HiGHS gives
 WARM, COOL, COLD = 0.01, 0.002, 0.0005  # temperatures, as shares of the mean fee
 
 
@@ -55,7 +56,8 @@ class Branching:
                 unsettled = min(unsettled, max(node.least, node.paid + least))
             else:
                 self._split(node)
-        return float(min(self.cost, unsettled, *(node.least for node in self._queue)))
+        least = min(self.cost, unsettled, *(node.least for node in self._queue))
+        return self.cost if self.cost - least < TOLERANCE else float(least)
 
     def _split(self, node: Node) -> None:
         graph, market = node.graph, Market(node.graph, self.trucks)

@@ -78,7 +78,7 @@ def test_prices_never_rule_out_what_highs_finds_on_the_whole_graph(seed):
 
 def test_branching_closes_a_gap_that_prices_cannot():
     environment = Environment(EnvSettings(**ALL_CHOICES))
-    for number, best in HARD_DAYS:
+    for number, best in ((76, 6472.955825), (35, 5482.261402)):
         day, rules = environment.scenario("validation", number), environment.settings
         stopped, schedule = solved(day, rules, nodes=2), solved(day, rules, stored=False)
         assert stopped.total_return <= best + 1e-6 < stopped.bound
