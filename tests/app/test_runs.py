@@ -138,10 +138,11 @@ def test_a_users_baseline_is_scored_anew_when_its_files_change(tmp_path):
     (tmp_path / "baseline").mkdir()
     (tmp_path / "baseline/mine.yaml").write_text(f"name: mine\n_target_: mine.Mine\nweights: {tmp_path / 'w.txt'}")
     (tmp_path / "mine.py").write_text(
-        "from platoonbench.baselines.no_wait import NoWait\nMine = lambda weights: NoWait()"
+        "import helper\nfrom platoonbench.baselines.no_wait import NoWait\nMine = lambda weights: NoWait()"
     )
+    (tmp_path / "helper.py").write_text("LIMIT = 1")
     counts = []
-    for name, text in (("w.txt", "1"), ("w.txt", "1"), ("w.txt", "2"), ("helper.py", "")):
+    for name, text in (("w.txt", "1"), ("w.txt", "1"), ("w.txt", "2"), ("helper.py", "LIMIT = 2")):
         (tmp_path / name).write_text(text)
         run("--config-dir", tmp_path, "task=evaluate", "baseline=mine", *QUICK, f"out={tmp_path}")
         counts.append(len(list(tmp_path.glob("baselines/*/mine-*"))))
