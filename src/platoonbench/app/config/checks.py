@@ -33,11 +33,12 @@ def job_from(composed: DictConfig, choices: Mapping[str, Any]) -> Job:
     for key, path in config.env.files().items():
         require(Path(path).exists(), f"env.{key}: there is no file {path}.")
     _check_baseline(composed.baseline)
-    _check_names(config)
-
     options = {group: choices[group] for group in GROUPS}
+    chosen = [f"{group}={option}" for group, option in options.items()]
+    _check_names(config, chosen)
+
     seeded_baseline = _seeded_baseline(composed)
-    changes = _changes(config, options, seeded_baseline)
+    changes = _changes(config, chosen, options["train"], seeded_baseline)
     for key in config.algo.unused(config.train):
         require(key not in changes, f"{key} has no effect on algo={config.algo.name} with these settings. Drop it.")
     return Job(config, changes, options, _users_modules(), seeded_baseline)
@@ -74,7 +75,7 @@ def _check_baseline(baseline: DictConfig) -> None:
         _built(kind, plain(baseline), "baseline.")
 
 
-def _check_names(config: Config) -> None:
+def _check_names(config: Config, chosen: list[str]) -> None:
     """They become folders, and tell methods apart in `scores.csv`."""
     algo, baseline = config.algo.name, config.baseline["name"]
     for name in (config.env.name, algo, baseline):
@@ -83,7 +84,9 @@ def _check_names(config: Config) -> None:
     is_taken = algo in (baseline, *config.references) or (BUILT_IN / f"{algo}.yaml").exists()
     require(not is_taken, f"algo.name={algo} is a baseline's name. Choose another.")
     if (BUILT_IN / f"{baseline}.yaml").exists():
-        is_taken = preset(f"baseline={baseline}")["baseline"]["_target_"] != config.baseline["_target_"]
+        # Composing is slow, and the preset of the chosen options is needed anyway.
+        built_in = preset(*chosen) if f"baseline={baseline}" in chosen else preset(f"baseline={baseline}")
+        is_taken = built_in["baseline"]["_target_"] != config.baseline["_target_"]
         require(not is_taken, f"baseline.name={baseline} is a built-in baseline's. Choose another name.")
     require("optimum" in config.references, "references must list `optimum`, which shares are measured against.")
 
@@ -97,9 +100,8 @@ def _seeded_baseline(composed: DictConfig) -> dict[str, Any] | None:
     return marked if marked != as_given else None
 
 
-def _changes(config: Config, options: dict[str, str], seeded_baseline: dict[str, Any] | None) -> dict[str, Any]:
+def _changes(config: Config, chosen: list[str], train: str, seeded_baseline: dict[str, Any] | None) -> dict[str, Any]:
     """The keys that differ from what the options alone would give, after the training preset if that is not usual."""
-    chosen = [f"{group}={option}" for group, option in options.items()]
     values, presets = as_plain(config), preset(*chosen)
     if seeded_baseline:
         values["baseline"] = seeded_baseline
@@ -110,7 +112,7 @@ def _changes(config: Config, options: dict[str, str], seeded_baseline: dict[str,
         for key, value in values[part].items()
         if presets[part].get(key) != value and key not in ("name", *DESCRIPTIONS)
     }
-    recipe = options["train"] if config.train.name == Loop.name else config.train.name
+    recipe = train if config.train.name == Loop.name else config.train.name
     return changes if recipe == Loop.name else {"train": recipe} | changes
 
 
