@@ -163,8 +163,8 @@ class VectorEnv:
         trucks, sizes = np.concatenate((acted[waited], drivers)), records["platoon"]
         own = np.concatenate((-waiting, saving * rewards.equal_share(sizes) - moving))
         contribution = np.concatenate((-waiting, saving * rewards.added_share(sizes) - moving))
-        team = np.bincount(trucks // self.trucks, own, self.days)
+        team = np.asarray(np.bincount(trucks // self.trucks, own, self.days), float)
         return Rewards(self._by_truck(trucks, own), self._by_truck(trucks, contribution), team)
 
     def _by_truck(self, trucks: Ints, amounts: Floats) -> Floats:
-        return np.bincount(trucks, amounts, self.days * self.trucks).reshape(self.days, self.trucks)
+        return np.asarray(np.bincount(trucks, amounts, self.days * self.trucks), float).reshape(self.days, -1)

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
+from typing import cast
 
 import numpy as np
 
@@ -30,7 +31,7 @@ def play(method: Method, scenarios: Sequence[Scenario], rules: Rules) -> list[Sc
             hasattr(method, "act") and hasattr(method, "observation"),
             f"{name} must subclass Policy or have a `plan` method.",
         )
-        return _act(method, scenarios, rules)
+        return _act(cast(Policy, method), scenarios, rules)
 
 
 def follow(plans: Sequence[Plan | Ints], scenarios: Sequence[Scenario], rules: Rules) -> list[Schedule]:

@@ -79,6 +79,7 @@ class Policy(Protocol):
 
     def reset(self, network: Network, rules: Rules, fleet_sizes: Sequence[int]) -> None:
         """Prepare for new days, which have `fleet_sizes` trucks."""
+        return
 
     def act(self, seen: Observations) -> Bools | Ints:
         """A legal action for each row, as integers.

@@ -129,7 +129,7 @@ class Schedule:
     def _waits_beyond_budget(self) -> Ints:
         if self.rules.hard_budget:
             return np.zeros_like(self.depart)
-        return (self.waits - self.budget_on_arrival.clip(0)).clip(0)
+        return np.maximum(self.waits - np.maximum(self.budget_on_arrival, 0), 0)
 
     def _speed_costs(self) -> Floats:
         return np.asarray(rewards.speed_cost(self.rules, self.scenario.minutes, self.minutes))

@@ -104,7 +104,7 @@ class PPO(Learner[PPOSettings, PPOTraining]):
         state = envs.state().reshape(envs.days, -1, envs.rules.alpha)
         fleet = np.ones(state.shape[1], np.float32) @ state * (envs.rules.alpha / envs.trucks)
         parts = state[step.day, step.edge], fleet[step.day], envs.network.minutes[step.edge] / 100, step.clock / 400
-        return np.log1p(np.column_stack(parts), dtype=np.float32)
+        return np.asarray(np.log1p(np.column_stack(parts), dtype=np.float32))
 
     def weights(self) -> State:
         return arrays_of(layers=self.actor.layers) | {"by_move": self.actor.by_move().numpy(force=True)}

@@ -47,7 +47,7 @@ class Observer:
         """How far ahead the simulator must list arrivals: those at the next hub matter an edge's length sooner."""
         if not (self.shows_moves and self.rules.reach):
             return self.sight
-        return self.sight + math.ceil(network.minutes.max() * self.rules.speed / min(self.rules.speed_order))
+        return self.sight + math.ceil(int(network.minutes.max()) * self.rules.speed / min(self.rules.speed_order))
 
     def observe(self, state: Days, acting: Ints, notes: Floats) -> Observations:
         rules, rows = self.rules, len(acting)
