@@ -72,6 +72,22 @@ def test_a_known_plan_is_the_optimum_unless_a_method_is_named(plan):
     assert "112.2 saved in platoons, less 44.0 for waits" in found.text
 
 
+def test_a_convoy_keeps_its_name_and_the_tables_keep_the_dates_and_open_in_excel(plan, tmp_path):
+    trips = f"{HEADER}甲,a,e,2027-03-01 23:00\n乙,a,d,2027-03-01 22:55\n丙,c,d,2027-03-02 01:00\n"
+    found = plan(trips, roads="from,to,minutes\na,b,60\nb,c,60\nc,d,60\nd,e,60\n")
+    assert found.convoys[1:] == [
+        "0|P1|2|乙|乙, 甲|a|b|c|2027-03-01 23:00|2027-03-02 01:00|204.00",
+        "0|P2|3|甲|甲, 乙, 丙|c||d|2027-03-02 01:00|2027-03-02 02:00|204.00",
+    ]
+    assert (
+        found.trucks[1]
+        == "0|甲|1|a|e|2027-03-01 23:00|2027-03-01 23:00|2027-03-02 03:00|0|0|0|乙, 丙|P1, P2|170.00|0.00"
+    )
+    assert [leg.split("|")[7] for leg in found.legs[1:5]] == ["P1", "P1", "P2", ""]
+    for name in ("schedule.csv", "trucks.csv", "convoys.csv"):
+        assert (tmp_path / "out" / name).read_bytes().startswith(b"\xef\xbb\xbfscenario,")
+
+
 def test_a_truck_names_ten_partners_and_its_convoy_names_all(plan):
     def crowd(size):
         return plan(HEADER + "".join(f"{truck},wuxi,changzhou,6:00\n" for truck in range(size)), "baseline=no_wait")
@@ -79,6 +95,41 @@ def test_a_truck_names_ten_partners_and_its_convoy_names_all(plan):
     assert "|0, 1, 2, 3, 4, 5, 6, 7, 8, 9|P1|" in crowd(11).trucks[-1]
     assert "|1, 2, 3, 4, 5, 6, 7, 8, 9, 10 and others|P1|" in (found := crowd(12)).trucks[1]
     assert "|0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11|" in found.convoys[1]
+
+
+def test_a_plan_with_routes(plan):
+    found = plan(f"{HEADER}A,a,d,5:00\nB,c,d,6:00\n", "choices=route", roads=DIAMOND)
+    assert found.legs[1:3] == ["0|A|a|c|05:00|0|05:00||80|06:00", "0|A|c|d|06:00|0|06:00|P1|80|07:42"]
+    assert found.trucks[1] == "0|A|1|a|d|05:00|05:00|07:42|2|0|0|B|P1|86.70|42.80"
+    assert found.summary["parts"] == pytest.approx({"savings": 173.4, "waits": 0, "speeds": 0, "detours": 42.8})
+
+
+def test_a_plan_with_speeds(plan):
+    found = plan(f"{HEADER}A,a,d,5:00\nB,b,d,6:09\n", "choices=all", roads=DIAMOND)
+    assert found.legs[1] == "0|A|a|b|05:00|0|05:00||70|06:09"
+    cost = 4.4 * 60 * (69 / 60 - 1 + ((60 / 69) ** 2 - 1) / 2)
+    assert found.summary["parts"] == pytest.approx({"savings": 170, "waits": 0, "speeds": cost, "detours": 0})
+
+
+def test_a_plan_under_delays_has_no_hindsight_unless_it_says_so(plan, tmp_path):
+    """A sets out before anyone knows that B will be 9 minutes late. Only in hindsight would it slow down for B."""
+    trips = f"late,{HEADER}0,A,a,d,5:00\n9,B,b,d,6:00\n"
+    (tmp_path / "delays.csv").write_text("from,to,hour,minutes\nb,d,6,7\n")
+    keys = "choices=speed", f"env.delays={tmp_path / 'delays.csv'}"
+    found = plan(trips, *keys, roads=DIAMOND)
+    assert (found.summary["method"], found.summary["hindsight"]) == ("team", False)
+    assert found.legs[1:3] == ["0|A|a|b|05:00|0|05:00||80|06:00", "0|A|b|d|06:00|9|06:09|P1|80|07:56"]
+    assert found.trucks[2] == "0|B|1|b|d|06:00|06:09|07:56|16|0|16|A|P1|85.00|0.00"
+    found = plan(trips, *keys, "baseline=optimum", roads=DIAMOND)
+    assert (found.summary["method"], found.summary["hindsight"]) == ("optimum in hindsight", True)
+    assert found.legs[1].endswith("|70|06:09")
+    assert "knew every delay in advance" in found.text
+
+
+def test_drawn_delays_reach_a_users_trips(plan):
+    found = plan(EXAMPLE, "choices=all", "traffic=delayed", "policy=lookahead")
+    assert sum(int(row.split("|")[10]) for row in found.trucks[1:]) > 0
+    assert found == plan(EXAMPLE, "choices=all", "traffic=delayed", "policy=lookahead")
 
 
 def known_days():
@@ -104,6 +155,19 @@ def test_an_unproven_schedule_is_not_called_the_optimum(plan):
     assert found.summary["bound"] > found.summary["return"]
     assert found.summary["method"] == "best found"
     assert "optim" not in found.text.partition("\nIn ")[0]
+
+
+@pytest.mark.parametrize("method", ["baseline=nash", "policy=lookahead", "policy=aqmix"])
+def test_no_truck_goes_missing_however_late(plan, method):
+    whens = "01-01 4:00", "06-30 23:58", "07-01 0:02"
+    trips = [f"{truck},shanghai,suzhou-jiangsu,2027-{when}\n" for truck, when in enumerate(whens)]
+    found = plan(HEADER + "".join(trips), method)
+    assert [row.split("|")[5:8] for row in found.legs[1:]] == [
+        ["0", "2027-01-01 04:00", ""],
+        ["4", "2027-07-01 00:02", "P1"],
+        ["0", "2027-07-01 00:02", "P1"],
+    ]
+    assert not found.summary["truncated"]
 
 
 def test_only_a_losing_day_gets_the_schedule_with_no_waiting(plan):

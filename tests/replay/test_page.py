@@ -3,6 +3,7 @@
 import math
 
 import pytest
+from commands import run
 from playwright.sync_api import expect
 
 expect.set_options(timeout=60_000)
@@ -260,3 +261,33 @@ def test_a_stranger_can_see_who_slowed_or_went_round_to_meet_whom(visit, case, m
     assert f"Truck A {story}" in words_on_map(tab)
     tab.locator("#find").fill("A")
     assert rows(tab)[0][-1].endswith(f"{story}; {drive}")
+
+
+@pytest.fixture(scope="module")
+def own_page(tmp_path_factory):
+    """Hostile names, dates, and a truck that drives again three days later."""
+    out = tmp_path_factory.mktemp("replay")
+    (out / "roads.csv").write_text(f"from,to,minutes\n{HOSTILE},b,60\n")
+    trips = [(HOSTILE, "03-01 23:30"), ("B", "03-01 23:40"), ("B", "03-04 06:00")]
+    lines = [f"{truck},{HOSTILE},b,2027-{when}\n" for truck, when in trips]
+    (out / "trips.csv").write_text("truck,origin,destination,departure\n" + "".join(lines))
+    files = f"env.roads={out / 'roads.csv'}", f"trips={out / 'trips.csv'}", f"out={out}"
+    assert "optimum earns 58.0, no_wait earns 0.0" in run("task=replay", "env=custom", "baseline=optimum", *files)
+    return (out / "replay.html").as_uri()
+
+
+def test_a_users_names_and_dates_play_to_the_end(visit, own_page):
+    tab = visit(own_page)
+    expect(tab.locator(".counts")).to_have_text(
+        ["0 alone, 0 in platoons, 1 waiting", "1 alone, 0 in platoons, 0 waiting"]
+    )
+    tab.locator("#find").fill(HOSTILE)
+    tab.reload()
+    expect(tab.locator(".details h3")).to_have_text([f"Truck {HOSTILE} earns 7.0", f"Truck {HOSTILE} earns 0.0"])
+    assert [row[:2] for row in rows(tab)] == [[HOSTILE, "23:30"], ["b", "2027-03-02 00:40"]]
+    assert "B (trip 1)" in rows(tab)[0][-1]
+    tab.locator("#pace").select_option("60")
+    tab.get_by_role("button", name="Play").click()
+    expect(tab.locator("#clock")).to_have_text("2027-03-04 07:00", timeout=30_000)  # the empty days are skipped
+    expect(tab.locator(".return")).to_have_text(["return 58.0", "return 0.0"])
+    expect(tab.locator("#play")).to_have_text("Play")

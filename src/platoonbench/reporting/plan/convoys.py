@@ -49,7 +49,7 @@ def convoy_numbers(schedule: Schedule) -> Ints:
 
 def convoys_of(schedule: Schedule, numbers: Ints) -> list[Convoy]:
     """The convoys that `convoy_numbers` found, in their order."""
-    joins = np.flatnonzero((numbers != ALONE) & (numbers != _on_leg_before(schedule, numbers)))
+    joins = joining_legs(schedule, numbers)
     joins = joins[np.lexsort((schedule.arrive[joins], numbers[joins]))]
     sizes = np.bincount(numbers[joins])[1:]
     lengths = (np.bincount(numbers)[1:] // sizes).tolist()
@@ -58,6 +58,11 @@ def convoys_of(schedule: Schedule, numbers: Ints) -> list[Convoy]:
         Convoy(trucks[first:end], range(legs[first], legs[first] + length))
         for (first, end), length in zip(pairwise(offsets_of(sizes).tolist()), lengths, strict=True)
     ]
+
+
+def joining_legs(schedule: Schedule, numbers: Ints) -> Ints:
+    """The legs on which a truck sets out in a convoy."""
+    return np.flatnonzero((numbers != ALONE) & (numbers != _on_leg_before(schedule, numbers)))
 
 
 def _on_leg_before(schedule: Schedule, by_leg: Ints) -> Ints:

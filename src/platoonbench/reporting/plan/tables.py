@@ -3,16 +3,15 @@
 They are built a column at a time, which keeps a plan of 50,000 trips quick.
 """
 
-from collections.abc import Callable, Iterable, Sequence
-from functools import cached_property
-from itertools import pairwise
+from collections.abc import Callable, Sequence
+from itertools import chain, pairwise
 from typing import Any
 
 import numpy as np
 
-from platoonbench.arrays import Floats, Ints
+from platoonbench.arrays import Floats, Ints, offsets_of, ranges
 from platoonbench.readers.trips import Timetable
-from platoonbench.reporting.plan.convoys import ALONE, convoy_numbers, convoys_of
+from platoonbench.reporting.plan.convoys import ALONE, convoy_numbers, convoys_of, joining_legs
 from platoonbench.reporting.text import csv_of_columns
 from platoonbench.world.schedule import Schedule
 
@@ -43,6 +42,7 @@ class _Day:
         parts = schedule.parts_by_leg()
         self.savings, self.costs = parts[0], parts[1:].sum(axis=0)
         self.numbers = convoy_numbers(schedule)
+        self.joins = joining_legs(schedule, self.numbers)
         self.members = convoys_of(schedule, self.numbers)
 
     def legs(self) -> Columns:
@@ -75,8 +75,8 @@ class _Day:
             "delay": (schedule.reach[lasts] - due).tolist(),
             "wait": np.add.reduceat(schedule.waits, firsts).tolist(),
             "held_up": (late + np.add.reduceat(schedule.delay, firsts)).tolist(),
-            "partners": [self._partners(truck, numbers) for truck, numbers in enumerate(self._convoys_by_truck)],
-            "convoys": [", ".join([f"P{number}" for number in numbers]) for numbers in self._convoys_by_truck],
+            "partners": self._partners(),
+            "convoys": self._by_truck(self.driven.trucks[self.joins], _each(_convoy_name, self.numbers[self.joins])),
             "saving": _amounts(np.add.reduceat(self.savings, firsts)),
             "cost": _amounts(np.add.reduceat(self.costs, firsts)),
         }
@@ -99,23 +99,29 @@ class _Day:
             "saving": _amounts(np.bincount(self.numbers, self.savings)[1:]),
         }
 
-    @cached_property
-    def _convoys_by_truck(self) -> list[list[int]]:
-        numbers = self.numbers.tolist()
+    def _partners(self) -> list[str]:
+        """Each truck's first few, in the order in which it meets them."""
+        trucks, count = self.driven.trucks[self.joins], len(self.driven)
+        # Of each convoy, enough members to fill a truck's list and show that there are more, without the truck itself.
+        fronts = [convoy.trucks[: MOST_PARTNERS + 2] for convoy in self.members]
+        sizes = np.fromiter(map(len, fronts), np.int64)
+        joined = self.numbers[self.joins] - 1
+        others = np.fromiter(chain(*fronts), np.int64)[ranges(offsets_of(sizes)[joined], sizes[joined])]
+        pairs = trucks.repeat(sizes[joined]) * count + others
+        trucks, others = np.divmod(pairs[np.sort(np.unique(pairs, return_index=True)[1])], count)
+        trucks, others = trucks[trucks != others], others[trucks != others]
+
+        met = np.bincount(trucks, minlength=count)
+        named = np.arange(len(trucks)) - offsets_of(met)[trucks] < MOST_PARTNERS
+        lists = self._by_truck(trucks[named], np.array(self.timetable.trucks, object)[others[named]].tolist())
         return [
-            [number for number in dict.fromkeys(numbers[first:end]) if number != ALONE]
-            for first, end in pairwise(self.driven.offsets.tolist())
+            f"{names} and others" if more else names for names, more in zip(lists, met > MOST_PARTNERS, strict=True)
         ]
 
-    def _partners(self, truck: int, numbers: Iterable[int]) -> str:
-        """In the order in which the truck meets them."""
-        met = [truck]
-        for number in numbers:
-            met += [other for other in self.members[number - 1].trucks[: MOST_PARTNERS + 2] if other not in met]
-            if len(met) > MOST_PARTNERS + 1:
-                break
-        names = ", ".join([self.timetable.trucks[other] for other in met[1 : MOST_PARTNERS + 1]])
-        return f"{names} and others" if len(met) > MOST_PARTNERS + 1 else names
+    def _by_truck(self, trucks: Ints, texts: list[str]) -> list[str]:
+        """Each truck's texts, joined. `trucks` says whose each is, and rises."""
+        offsets = offsets_of(np.bincount(trucks, minlength=len(self.driven))).tolist()
+        return [", ".join(texts[first:end]) for first, end in pairwise(offsets)]
 
     def _hubs(self, numbers: Ints) -> list[str]:
         return _each(self.network.hubs.__getitem__, numbers)
@@ -128,7 +134,7 @@ def _convoy_name(number: int) -> str:
     return "" if number == ALONE else f"P{number}"
 
 
-def _amounts(values: Floats) -> list[str]:
+def _amounts(values: Ints | Floats) -> list[str]:
     return _each("{:z.2f}".format, values)
 
 
