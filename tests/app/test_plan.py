@@ -126,6 +126,13 @@ def test_a_plan_under_delays_has_no_hindsight_unless_it_says_so(plan, tmp_path):
     assert "knew every delay in advance" in found.text
 
 
+def test_a_truck_that_goes_round_into_a_long_delay_still_arrives(plan, tmp_path):
+    (tmp_path / "delays.csv").write_text("from,to,hour,minutes\na,c,5,1500\n")
+    keys = "choices=route", f"env.delays={tmp_path / 'delays.csv'}"
+    found = plan(f"{HEADER}A,a,d,5:00\nB,c,d,6:00\n", *keys, roads=DIAMOND)
+    assert found.summary["no_wait_scenarios"] == ["0"]  # A went round for B, and was a day late
+
+
 def test_drawn_delays_reach_a_users_trips(plan):
     found = plan(EXAMPLE, "choices=all", "traffic=delayed", "policy=lookahead")
     assert sum(int(row.split("|")[10]) for row in found.trucks[1:]) > 0

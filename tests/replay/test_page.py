@@ -127,11 +127,15 @@ def test_a_followed_truck_is_always_on_top_and_its_leg_is_marked(visit):
         for (let minute = method.start(371); minute < method.end(371); minute += 13) {
             change({ minute }, "soon");
             const { x, y } = placeOf(method, method.legAt(371, minute), minute, map.camera.points);
-            const pixels = map.canvas.getContext("2d").getImageData(x - 20, y, 20, 1).data;
-            const black = (at) => Math.max(...pixels.slice(4 * at, 4 * at + 3)) < 90 && pixels[4 * at + 3] === 255;
+            const mark = map.marks.find(({ trucks }) => trucks.includes(371));
+            const ring = Math.max(5, radiusOf(mark)) + 4.5;
+            const black = ([right, down]) => {
+                const pixel = map.canvas.getContext("2d").getImageData(x + right * ring, y + down * ring, 1, 1).data;
+                return Math.max(...pixel.slice(0, 3)) < 40 && pixel[3] === 255;
+            };
             const leg = method.legs(371).findLast((leg) => method.arrive[leg] <= minute);
             const marked = root.querySelector("tr[aria-current=true] td").textContent;
-            seen.push([range(0, 20).some(black), marked === day.hubs[method.from(leg)], map.words.join()]);
+            seen.push([SIDES.slice(0, 4).every(black), marked === day.hubs[method.from(leg)], map.words.join()]);
         }
         return seen;
     }""")

@@ -4,6 +4,8 @@ from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
 
+import numpy as np
+
 from platoonbench.app.config import Config, Job
 from platoonbench.app.store.arenas import environment_of
 from platoonbench.app.store.scoring import build_baseline
@@ -42,7 +44,8 @@ def chosen_method(job: Job) -> tuple[str, Method]:
 def play_to_the_end(method: Method, scenarios: Sequence[Scenario], rules: Rules) -> list[Schedule]:
     """The horizon moves past the last trip, so that no truck is cut off."""
     slack = rules.w_bound if rules.hard_budget else rules.horizon
-    rules = replace(rules, horizon=min(MAX_HORIZON, max(rules.horizon, *(day.latest_end(slack) for day in scenarios))))
+    end = max(day.latest_end(slack) + _delays_off_route(day, rules) for day in scenarios)
+    rules = replace(rules, horizon=min(MAX_HORIZON, max(rules.horizon, end)))
     count = CALENDAR_MINUTES // rules.horizon
     schedules = [
         day for first in range(0, len(scenarios), count) for day in play(method, scenarios[first:][:count], rules)
@@ -52,6 +55,15 @@ def play_to_the_end(method: Method, scenarios: Sequence[Scenario], rules: Rules)
         "With env.hard_budget=false this method keeps some trucks waiting for ever, so it has no plan.",
     )
     return schedules
+
+
+def _delays_off_route(day: Scenario, rules: Rules) -> int:
+    """The most that a truck could be held up on other ways, which leave each hub once at most."""
+    if day.delays is None or rules.ways == 1:
+        return 0
+    worst = np.zeros(len(day.network.hubs), np.int64)
+    np.maximum.at(worst, day.network.tails, day.delays.max(axis=0, initial=0))
+    return int(worst.sum())
 
 
 def uses_hindsight(method: Method, schedules: Sequence[Schedule]) -> bool:

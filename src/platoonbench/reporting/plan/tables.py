@@ -3,13 +3,13 @@
 They are built a column at a time, which keeps a plan of 50,000 trips quick.
 """
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from itertools import chain, pairwise
 from typing import Any
 
 import numpy as np
 
-from platoonbench.arrays import Floats, Ints, offsets_of, ranges
+from platoonbench.arrays import Floats, Ints
 from platoonbench.readers.trips import Timetable
 from platoonbench.reporting.plan.convoys import ALONE, convoy_numbers, convoys_of, joining_legs
 from platoonbench.reporting.text import csv_of_columns
@@ -42,7 +42,6 @@ class _Day:
         parts = schedule.parts_by_leg()
         self.savings, self.costs = parts[0], parts[1:].sum(axis=0)
         self.numbers = convoy_numbers(schedule)
-        self.joins = joining_legs(schedule, self.numbers)
         self.members = convoys_of(schedule, self.numbers)
 
     def legs(self) -> Columns:
@@ -64,6 +63,7 @@ class _Day:
         firsts, lasts = self.driven.offsets[:-1], self.driven.offsets[1:] - 1
         due = announced.starts + np.add.reduceat(announced.minutes, announced.offsets[:-1])
         late = schedule.arrive[firsts] - announced.starts
+        joins = joining_legs(schedule, self.numbers)
         return {
             "truck": self.timetable.trucks,
             "trip": self.timetable.trips,
@@ -75,8 +75,8 @@ class _Day:
             "delay": (schedule.reach[lasts] - due).tolist(),
             "wait": np.add.reduceat(schedule.waits, firsts).tolist(),
             "held_up": (late + np.add.reduceat(schedule.delay, firsts)).tolist(),
-            "partners": self._partners(),
-            "convoys": self._by_truck(self.driven.trucks[self.joins], _each(_convoy_name, self.numbers[self.joins])),
+            "partners": self._partners(joins),
+            "convoys": list(map(", ".join, self._by_truck(joins, _each(_convoy_name, self.numbers[joins])))),
             "saving": _amounts(np.add.reduceat(self.savings, firsts)),
             "cost": _amounts(np.add.reduceat(self.costs, firsts)),
         }
@@ -99,29 +99,21 @@ class _Day:
             "saving": _amounts(np.bincount(self.numbers, self.savings)[1:]),
         }
 
-    def _partners(self) -> list[str]:
+    def _partners(self, joins: Ints) -> list[str]:
         """Each truck's first few, in the order in which it meets them."""
-        trucks, count = self.driven.trucks[self.joins], len(self.driven)
-        # Of each convoy, enough members to fill a truck's list and show that there are more, without the truck itself.
+        # Enough of each convoy to fill a list and show that there are more, even if the truck itself is among them.
         fronts = [convoy.trucks[: MOST_PARTNERS + 2] for convoy in self.members]
-        sizes = np.fromiter(map(len, fronts), np.int64)
-        joined = self.numbers[self.joins] - 1
-        others = np.fromiter(chain(*fronts), np.int64)[ranges(offsets_of(sizes)[joined], sizes[joined])]
-        pairs = trucks.repeat(sizes[joined]) * count + others
-        trucks, others = np.divmod(pairs[np.sort(np.unique(pairs, return_index=True)[1])], count)
-        trucks, others = trucks[trucks != others], others[trucks != others]
+        joined = [fronts[number - 1] for number in self.numbers[joins].tolist()]
+        names, texts = self.timetable.trucks, []
+        for truck, convoys in enumerate(self._by_truck(joins, joined)):
+            _, *met = dict.fromkeys(chain([truck], *convoys))
+            more = " and others" if len(met) > MOST_PARTNERS else ""
+            texts.append(", ".join([names[other] for other in met[:MOST_PARTNERS]]) + more)
+        return texts
 
-        met = np.bincount(trucks, minlength=count)
-        named = np.arange(len(trucks)) - offsets_of(met)[trucks] < MOST_PARTNERS
-        lists = self._by_truck(trucks[named], np.array(self.timetable.trucks, object)[others[named]].tolist())
-        return [
-            f"{names} and others" if more else names for names, more in zip(lists, met > MOST_PARTNERS, strict=True)
-        ]
-
-    def _by_truck(self, trucks: Ints, texts: list[str]) -> list[str]:
-        """Each truck's texts, joined. `trucks` says whose each is, and rises."""
-        offsets = offsets_of(np.bincount(trucks, minlength=len(self.driven))).tolist()
-        return [", ".join(texts[first:end]) for first, end in pairwise(offsets)]
+    def _by_truck(self, legs: Ints, values: list[Any]) -> Iterator[list[Any]]:
+        """Splits the values of some legs, which are in order, into a list for each truck."""
+        return (values[first:end] for first, end in pairwise(legs.searchsorted(self.driven.offsets).tolist()))
 
     def _hubs(self, numbers: Ints) -> list[str]:
         return _each(self.network.hubs.__getitem__, numbers)
