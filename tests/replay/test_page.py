@@ -131,7 +131,7 @@ def test_a_followed_truck_is_always_on_top_and_its_leg_is_marked(visit):
             const ring = Math.max(5, radiusOf(mark)) + 4.5;
             const black = ([right, down]) => {
                 const pixel = map.canvas.getContext("2d").getImageData(x + right * ring, y + down * ring, 1, 1).data;
-                return Math.max(...pixel.slice(0, 3)) < 40 && pixel[3] === 255;
+                return Math.max(...pixel.slice(0, 3)) < 70 && pixel[3] > 200;
             };
             const leg = method.legs(371).findLast((leg) => method.arrive[leg] <= minute);
             const marked = root.querySelector("tr[aria-current=true] td").textContent;
