@@ -61,5 +61,5 @@ def _notes(summary: dict[str, Any]) -> list[str]:
     if summary["hindsight"]:
         notes.append("This plan knew every delay in advance. No dispatcher could have made it on the day.")
     elif summary["delayed"]:
-        notes.append("This is the day as driven, with each delay known only shortly before it was felt.")
+        notes.append("This is the day as it was driven through its delays, with no hindsight.")
     return notes

@@ -30,7 +30,7 @@ def write_animation(timetable: Timetable, schedules: Mapping[str, Schedule], pat
     with styled():
         figure = Figure((3.1 * len(schedules), 3.7), dpi=120)
         canvas = FigureCanvasAgg(figure)
-        figure.subplots_adjust(0, 0.06, 1, 0.93, 0)
+        figure.subplots_adjust(0, 0.07, 1, 0.92, 0)
         places = figure.subplots(1, len(schedules))
         panels = [_Panel(axes, points, *named) for axes, named in zip(places, schedules.items(), strict=True)]
         _add_key(figure, panels)
@@ -57,6 +57,7 @@ class _Panel:
         self.kinds, self.paid = driving_kinds(schedule), schedule.payments()
         draw_roads(axes, network, points, hubs="#BBBBBB")
         axes.margins(0.04)
+        axes.set_adjustable("datalim")  # or one straight road would leave no room for its trucks
         self.dots = [
             axes.scatter([], [], 20, kind.colour, marker=kind.marker, linewidths=0, label=kind.words)
             for kind in KINDS.values()
@@ -73,13 +74,15 @@ class _Panel:
             dots.set(offsets=places[shown], sizes=sizes[shown])
             self.axes.draw_artist(dots)
         earned = self.paid.amount[self.paid.minute < minute].sum()
-        self.axes.draw_artist(self.axes.set_title(f"{self.label}, {clock}, return {earned:z,.0f}"))
+        self.axes.draw_artist(self.axes.set_title(f"{self.label}, {clock}, return {earned:z,.0f}", fontsize=10))
 
 
 def _add_key(figure: Figure, panels: list[_Panel]) -> None:
     occurring = np.unique(np.concatenate([[ALONE, TOGETHER, WAITING], *(panel.kinds for panel in panels)]))
     handles = [panels[0].dots[kind] for kind in occurring]
-    figure.legend(handles=handles, loc="lower center", ncols=len(handles), handletextpad=0, columnspacing=0.8)
+    figure.legend(
+        handles=handles, loc="lower center", ncols=len(handles), fontsize=9, handletextpad=0, columnspacing=0.8
+    )
 
 
 def _frame_minutes(schedule: Schedule) -> Floats:

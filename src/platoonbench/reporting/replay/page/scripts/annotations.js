@@ -1,5 +1,5 @@
 // What is written over a map: who waits, slows down or goes round to meet whom, trucks' names, and the pick.
-const MOST_NAMED_MARKS = 45; // with no more than these in view, each is named
+const MOST_NAMED_MARKS = 45; // with no more than these in view, each is named; fewer, if some are picked
 const PIXELS_FOR_A_STORY = 60_000;
 const NAME_STYLE = { colour: "#003f63", font: "bold 11px" };
 
@@ -25,7 +25,7 @@ function annotate(pen, map, ringed) {
   };
   for (const mark of few ? ringed : []) name(mark, GAPS.slice(0, 3), map.hubNames);
   for (const mark of few ? ringed : []) name(mark, GAPS, []);
-  const apart = map.visible.length <= MOST_NAMED_MARKS && state.view.zoom > 1;
+  const apart = map.visible.length <= MOST_NAMED_MARKS / (state.pick ? 3 : 1) && state.view.zoom > 1;
   for (const mark of [...met, ...(apart ? map.visible : [])]) name(mark, [3, 16], map.hubNames);
 
   Object.assign(pen, { font: SIZE_FONT, textAlign: "center", textBaseline: "middle" });
@@ -40,11 +40,14 @@ function storyMarks(marks) {
   return telling.sort((a, b) => rank(a) - rank(b) || a.leg - b.leg);
 }
 
-// Clear of the hubs' names if there is room anywhere, and otherwise over them.
+// Clear of the trucks and the hubs' names if there is room, or else of the trucks, or else wherever it fits.
 function writeStory(pen, map, labels, mark, { deed, outcome, kind }) {
   const lines = [`Truck ${shortened(day.trucks[map.method.truckOf[mark.leg]])} ${deed}`, outcome];
   const style = { colour: COLOURS[kind], font: "11px", gaps: GAPS.slice(1), framed: true };
-  if (!labels.write(pen, lines, mark, { ...style, avoid: map.hubNames })) labels.write(pen, lines, mark, style);
+  const trucks = map.crowding > 1 ? [] : map.visible.map((other) => boxAround(other, radiusOf(other)));
+  for (const avoid of [[...trucks, ...map.hubNames], trucks, []]) {
+    if (labels.write(pen, lines, mark, { ...style, avoid })) return;
+  }
 }
 
 // Dashes along both trucks' roads to the hub where they meet. Returns a mark for the other truck, if one is to come.

@@ -1,16 +1,20 @@
 // Puts words on a map where they hide no other words.
 const SIDES = [[0, -1], [0, 1], [1, 0], [-1, 0], [1, -1], [-1, -1], [1, 1], [-1, 1]];
-const GAPS = [6, 14, 24, 38, 56, 80, 110, 145]; // pixels from a point to its label, nearest first
+const GAPS = [6, 14, 24, 38, 56, 80, 110, 145, 185]; // pixels from a point to its label, nearest first
 const TOUCHING = 13;
 const LINE_HEIGHT = 13;
+
+function boxAround({ x, y }, radius) {
+  return { left: x - radius, top: y - radius, width: 2 * radius, height: 2 * radius };
+}
 
 class Labels {
   constructor(width, height, taken = []) {
     Object.assign(this, { width, height, taken: [...taken] });
   }
 
-  reserve({ x, y }, radius) {
-    this.taken.push({ left: x - radius, top: y - radius, width: 2 * radius, height: 2 * radius });
+  reserve(point, radius) {
+    this.taken.push(boxAround(point, radius));
   }
 
   reserveLine(from, to, radius) {

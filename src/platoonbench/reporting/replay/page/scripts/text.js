@@ -44,8 +44,9 @@ function shortened(name, most = 24) {
 
 // The first few of `trucks` as a list of `shown(truck)`, with commas between.
 function listed(trucks, most, shown) {
-  const names = trucks.slice(0, most).flatMap((truck) => [", ", shown(truck)]);
-  return [...names.slice(1), trucks.length > most ? ` and ${trucks.length - most} more` : ""];
+  const more = trucks.length > most + 1 ? trucks.length - most : 0; // "and 1 more" would save no room
+  const names = trucks.slice(0, trucks.length - more).flatMap((truck) => [", ", shown(truck)]);
+  return [...names.slice(1), more ? ` and ${more.toLocaleString("en")} more` : ""];
 }
 
 function namesText(trucks, most) {
