@@ -1,5 +1,6 @@
 """`task=plan`: a schedule for a user's own trips."""
 
+import sys
 from collections.abc import Sequence
 from dataclasses import replace
 
@@ -17,11 +18,12 @@ from platoonbench.learning.trained import TrainedPolicy
 from platoonbench.reporting.plan.summary import summarise, summary_text
 from platoonbench.reporting.plan.tables import TABLES, plan_tables
 from platoonbench.world.playing import follow
-from platoonbench.world.protocols import Method
+from platoonbench.world.protocols import Method, Planner
 from platoonbench.world.scenario import Scenario
 from platoonbench.world.schedule import Schedule
 
 SUMMARY = "summary.json"
+MANY_TRIPS = 500
 ROUNDING = 1e-6
 
 
@@ -33,6 +35,9 @@ def run(job: Job) -> None:
     scenarios = [timetable.scenario for timetable in timetables]
     name, method = _planner(job, scenarios)
 
+    trips = sum(map(len, scenarios))
+    if isinstance(method, Planner) and trips > MANY_TRIPS:
+        print(f"Planning {trips:,} trips can take minutes. A trained policy= takes seconds.", file=sys.stderr)
     played = play_to_the_end(method, scenarios, config.env)
     unplanned = [follow([np.zeros_like(day.edges)], [day], played[0].rules)[0] for day in scenarios]
     schedules = [_no_worse(planned, plain) for planned, plain in zip(played, unplanned, strict=True)]
