@@ -20,7 +20,10 @@ class Camera {
   measure() {
     [this.width, this.height] = [this.canvas.clientWidth, this.canvas.clientHeight];
     this.scale = Math.max(1, Math.min((this.width - 2 * MARGIN) / EXTENT[0], (this.height - 2 * MARGIN) / EXTENT[1]));
-    this.gestures.translateExtent([[0, 0], [this.width, this.height]]);
+    this.gestures.translateExtent([
+      [0, 0],
+      [this.width, this.height],
+    ]);
   }
 
   // A point's pixel on the whole map.
@@ -32,7 +35,10 @@ class Camera {
   aim() {
     const { zoom, x, y } = state.view;
     const [left, top] = this.flat([x, y]);
-    const transform = d3.zoomIdentity.translate(this.width / 2, this.height / 2).scale(zoom).translate(-left, -top);
+    const transform = d3.zoomIdentity
+      .translate(this.width / 2, this.height / 2)
+      .scale(zoom)
+      .translate(-left, -top);
     this.selection.property("__zoom", transform); // `gestures.transform` would end a gesture that is under way
     this.canvas.style.touchAction = zoom > 1 ? "none" : "pan-y";
     this.points = day.points.map((point) => transform.apply(this.flat(point)));
@@ -61,7 +67,10 @@ class Camera {
   // The view that holds all these hubs.
   framing(hubs) {
     const [xs, ys] = [0, 1].map((axis) => hubs.map((hub) => day.points[hub][axis]).sort((a, b) => a - b));
-    const room = [(this.width - 2 * ROUTE_MARGIN) / (xs.at(-1) - xs[0]), (this.height - 2 * ROUTE_MARGIN) / (ys.at(-1) - ys[0])];
+    const room = [
+      (this.width - 2 * ROUTE_MARGIN) / (xs.at(-1) - xs[0]),
+      (this.height - 2 * ROUTE_MARGIN) / (ys.at(-1) - ys[0]),
+    ];
     return viewAt(Math.min(...room) / this.scale, (xs[0] + xs.at(-1)) / 2, (ys[0] + ys.at(-1)) / 2);
   }
 }

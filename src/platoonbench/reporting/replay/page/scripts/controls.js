@@ -34,7 +34,8 @@ function togglePlay() {
 
 function onKey(event) {
   const { camera } = panels[0].map;
-  const step = (minutes) => change(following(Math.floor(state.minute) + minutes * (event.shiftKey ? 10 : 1)), event.repeat ? "soon" : "same");
+  const step = (minutes) =>
+    change(following(Math.floor(state.minute) + minutes * (event.shiftKey ? 10 : 1)), event.repeat ? "soon" : "same");
   const action = {
     " ": togglePlay,
     arrowleft: () => step(-1),
@@ -54,7 +55,8 @@ function onKey(event) {
       find.blur();
     },
   }[event.key.toLowerCase()];
-  const theirs = event.target.matches(event.key === " " ? "#find, select, button" : "#find, select") && event.key !== "Escape";
+  const theirs =
+    event.target.matches(event.key === " " ? "#find, select, button" : "#find, select") && event.key !== "Escape";
   if (!action || theirs || event.ctrlKey || event.metaKey || event.altKey) return;
   event.preventDefault();
   action();

@@ -39,9 +39,12 @@ function legNotes(method, leg) {
   });
   const pick = { kind: "platoon", number: method.convoy[leg], side: methods.indexOf(method) };
   const platoon = link(`P${pick.number}`, () => change({ pick }, "new"));
-  const company = pick.number ? ["with ", ...listed(method.partners(leg), MOST_PARTNERS, truckLink), " in ", platoon] : ["alone"];
+  const company = pick.number
+    ? ["with ", ...listed(method.partners(leg), MOST_PARTNERS, truckLink), " in ", platoon]
+    : ["alone"];
   notes.push(element("div", {}, ...company));
-  if (method.held[leg]) notes.push(element("div", { className: "held" }, `held up ${method.held[leg]} min on the road`));
+  if (method.held[leg])
+    notes.push(element("div", { className: "held" }, `held up ${method.held[leg]} min on the road`));
   return notes;
 }
 
@@ -69,16 +72,22 @@ function crowdTitle(method, { kind, number, side }, trucks) {
 }
 
 function crowdDetails(method, pick, trucks, most = ROWS_AT_FIRST) {
-  const rows = trucks.slice(0, most).map((truck) => [
-    pick.kind === "group" ? link(day.trucks[truck], () => showDifference(truck)) : truckLink(truck),
-    day.hubs[method.hubs(truck).at(-1)],
-    timeText(method.end(truck), method.start(truck)),
-    AMOUNT.format(method.earned[truck]),
-  ]);
+  const rows = trucks
+    .slice(0, most)
+    .map((truck) => [
+      pick.kind === "group" ? link(day.trucks[truck], () => showDifference(truck)) : truckLink(truck),
+      day.hubs[method.hubs(truck).at(-1)],
+      timeText(method.end(truck), method.start(truck)),
+      AMOUNT.format(method.earned[truck]),
+    ]);
   const details = element("div", {}, element("h3", {}, crowdTitle(method, pick, trucks)));
   details.append(table(["Truck", "Destination", "Arrives there", "Earns"], rows));
   if (trucks.length > most) {
-    details.append(link(`and ${trucks.length - most} more`, () => details.replaceWith(...crowdDetails(method, pick, trucks, 4 * most))));
+    details.append(
+      link(`and ${trucks.length - most} more`, () =>
+        details.replaceWith(...crowdDetails(method, pick, trucks, 4 * most)),
+      ),
+    );
   }
   return [details];
 }
@@ -91,5 +100,8 @@ function nowDetails(method, marks) {
     return element("li", { className: kind }, "Truck ", truckLink(method.truckOf[leg]), ` ${deed}${place} ${outcome}`);
   });
   const rest = telling.length > MOST_STORIES ? `And ${telling.length - MOST_STORIES} more in view. ` : "";
-  return [element("ul", {}, ...items), element("p", {}, `${rest}Pick a truck or a platoon on the map to see its trip.`)];
+  return [
+    element("ul", {}, ...items),
+    element("p", {}, `${rest}Pick a truck or a platoon on the map to see its trip.`),
+  ];
 }

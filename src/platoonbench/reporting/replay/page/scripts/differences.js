@@ -20,13 +20,19 @@ function groupItem(number) {
   const minute = day.partings[first];
   const hub = methods[0].from(methods[0].legAt(first, minute));
   const gain = day.gains[number];
-  const verdict = gain ? `${methods[gain > 0 ? 1 : 0].label} earns ${AMOUNT.format(Math.abs(gain))} less` : "Both earn the same";
+  const verdict = gain
+    ? `${methods[gain > 0 ? 1 : 0].label} earns ${AMOUNT.format(Math.abs(gain))} less`
+    : "Both earn the same";
   const lines = [
     element("strong", {}, verdict),
     element("span", {}, `${trucks.length > 1 ? "Trucks" : "Truck"} ${namesText(trucks, 3)}`),
     element("span", {}, `${timeText(minute)} at ${day.hubs[hub]}`),
   ];
-  return element("li", {}, element("button", { type: "button", onclick: () => jump({ kind: "group", number }, shown) }, ...lines));
+  return element(
+    "li",
+    {},
+    element("button", { type: "button", onclick: () => jump({ kind: "group", number }, shown) }, ...lines),
+  );
 }
 
 function listMoreGroups() {
@@ -37,9 +43,11 @@ function listMoreGroups() {
 }
 
 function markPickedGroup() {
-  byId("groups").querySelectorAll("button").forEach((button, number) => {
-    button.setAttribute("aria-current", state.pick?.kind === "group" && state.pick.number === number);
-  });
+  byId("groups")
+    .querySelectorAll("button")
+    .forEach((button, number) => {
+      button.setAttribute("aria-current", state.pick?.kind === "group" && state.pick.number === number);
+    });
 }
 
 const differingTrucks = day.groups.reduce((count, trucks) => count + trucks.length, 0);

@@ -1,5 +1,14 @@
 // Puts words on a map where they hide no other words.
-const SIDES = [[0, -1], [0, 1], [1, 0], [-1, 0], [1, -1], [-1, -1], [1, 1], [-1, 1]];
+const SIDES = [
+  [0, -1],
+  [0, 1],
+  [1, 0],
+  [-1, 0],
+  [1, -1],
+  [-1, -1],
+  [1, 1],
+  [-1, 1],
+];
 const GAPS = [6, 14, 24, 38, 56, 80, 110, 145, 185]; // pixels from a point to its label, nearest first
 const TOUCHING = 13;
 const LINE_HEIGHT = 13;
@@ -20,12 +29,16 @@ class Labels {
   reserveLine(from, to, radius) {
     const steps = Math.min(40, Math.ceil(Math.hypot(to.x - from.x, to.y - from.y) / radius) || 1);
     for (const step of range(0, steps + 1)) {
-      this.reserve({ x: from.x + ((to.x - from.x) * step) / steps, y: from.y + ((to.y - from.y) * step) / steps }, radius);
+      this.reserve(
+        { x: from.x + ((to.x - from.x) * step) / steps, y: from.y + ((to.y - from.y) * step) / steps },
+        radius,
+      );
     }
   }
 
   isFree(box, avoid) {
-    const inside = box.left >= 0 && box.top >= 0 && box.left + box.width <= this.width && box.top + box.height <= this.height;
+    const inside =
+      box.left >= 0 && box.top >= 0 && box.left + box.width <= this.width && box.top + box.height <= this.height;
     const clearOf = (other) =>
       box.left >= other.left + other.width ||
       other.left >= box.left + box.width ||
@@ -46,7 +59,18 @@ class Labels {
         const box = { left: middle[0] - width / 2, top: middle[1] - height / 2, width, height, text: lines.join(" ") };
         if (!this.isFree(box, avoid)) continue;
         this.taken.push(box);
-        if (gap > TOUCHING) drawLines(pen, [[[x, y], [x + right * reach, y + down * reach]]], colour, 1);
+        if (gap > TOUCHING)
+          drawLines(
+            pen,
+            [
+              [
+                [x, y],
+                [x + right * reach, y + down * reach],
+              ],
+            ],
+            colour,
+            1,
+          );
         if (framed) drawFrame(pen, box, colour);
         Object.assign(pen, { fillStyle: colour, strokeStyle: "#ffffff", lineWidth: 3, lineJoin: "round" });
         lines.forEach((line, row) => {

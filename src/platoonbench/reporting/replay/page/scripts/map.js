@@ -18,7 +18,9 @@ class RoadMap {
 
   // A pen on a canvas that has been wiped.
   freshPen(canvas) {
-    const [width, height] = [this.camera.width, this.camera.height].map((side) => Math.max(1, Math.round(side * devicePixelRatio)));
+    const [width, height] = [this.camera.width, this.camera.height].map((side) =>
+      Math.max(1, Math.round(side * devicePixelRatio)),
+    );
     if (canvas.width !== width || canvas.height !== height) Object.assign(canvas, { width, height });
     const pen = canvas.getContext("2d");
     pen.setTransform(devicePixelRatio, 0, 0, devicePixelRatio, 0, 0);
@@ -39,7 +41,12 @@ class RoadMap {
     const pen = this.freshPen(this.under);
     const truck = pickedTruck();
     const route = truck === NONE ? [] : this.method.hubs(truck);
-    drawLines(pen, day.tails.map((tail, edge) => this.path([tail, day.heads[edge]])), "#e2e2e2", 1.2);
+    drawLines(
+      pen,
+      day.tails.map((tail, edge) => this.path([tail, day.heads[edge]])),
+      "#e2e2e2",
+      1.2,
+    );
     drawLines(pen, [this.path(route)], ROUTE_COLOUR, 7);
     if (route.length && this.method.legs(truck).some((leg) => this.method.round[leg])) {
       drawLines(pen, [this.path(usualHubs(truck))], "#777777", 1.5, [2, 5]);
@@ -86,7 +93,9 @@ class RoadMap {
     if (crowded) drawNames();
 
     const chosen = new Set(picked);
-    const ringed = followed ? [followed] : this.visible.filter((mark) => mark.trucks.some((truck) => chosen.has(truck)));
+    const ringed = followed
+      ? [followed]
+      : this.visible.filter((mark) => mark.trucks.some((truck) => chosen.has(truck)));
     this.words = annotate(pen, this, ringed);
   }
 
@@ -107,10 +116,10 @@ class RoadMap {
     if (truck === NONE) return null;
     const leg = this.method.legAt(truck, state.minute);
     const mark = this.marks.find(({ trucks }) => trucks.includes(truck));
-    if (mark) return { ...mark, leg, trucks: [truck, ...mark.trucks.filter((other) => other !== truck)], underWay: true };
+    if (mark)
+      return { ...mark, leg, trucks: [truck, ...mark.trucks.filter((other) => other !== truck)], underWay: true };
     return { ...placeOf(this.method, leg, state.minute, this.camera.points), kind: "alone", leg, trucks: [truck] };
   }
-
 }
 
 function usualHubs(truck) {

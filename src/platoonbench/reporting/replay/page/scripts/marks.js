@@ -5,9 +5,22 @@ const SIZE_FONT = "bold 9px system-ui, sans-serif";
 const LONG_DELAY = 5; // minutes
 // Shapes tell the manoeuvres apart without colour. Corners are in radii.
 const CORNERS = {
-  fast: [[0, -1.6], [1.4, 0.9], [-1.4, 0.9]],
-  slow: [[0, 1.6], [1.4, -0.9], [-1.4, -0.9]],
-  round: [[0, -1.4], [1.4, 0], [0, 1.4], [-1.4, 0]],
+  fast: [
+    [0, -1.6],
+    [1.4, 0.9],
+    [-1.4, 0.9],
+  ],
+  slow: [
+    [0, 1.6],
+    [1.4, -0.9],
+    [-1.4, -0.9],
+  ],
+  round: [
+    [0, -1.4],
+    [1.4, 0],
+    [0, 1.4],
+    [-1.4, 0],
+  ],
 };
 
 // `points` are the hubs' places in pixels.

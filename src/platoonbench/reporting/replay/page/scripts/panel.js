@@ -8,7 +8,8 @@ class Panel {
     document.querySelector("aside").before(this.root);
     this.total = byId("totals").appendChild(element("span"));
     this.part(".label").textContent = method.label;
-    this.part(".parts").textContent = `The whole day's return is ${AMOUNT.format(method.running.at(-1))}: ${method.parts}.`;
+    this.part(".parts").textContent =
+      `The whole day's return is ${AMOUNT.format(method.running.at(-1))}: ${method.parts}.`;
 
     this.map = new RoadMap(method, this.part("canvas"));
     const { canvas, camera } = this.map;
@@ -41,7 +42,9 @@ class Panel {
     for (const { kind, trucks } of map.marks) {
       counts[kind === "waiting" ? kind : trucks.length > 1 ? "in platoons" : "alone"] += trucks.length;
     }
-    this.part(".counts").textContent = Object.entries(counts).map(([name, count]) => `${count} ${name}`).join(", ");
+    this.part(".counts").textContent = Object.entries(counts)
+      .map(([name, count]) => `${count} ${name}`)
+      .join(", ");
     this.describe(picked);
   }
 
@@ -58,8 +61,11 @@ class Panel {
     }
     if (truck === NONE) return;
     const rows = this.root.querySelectorAll("tbody tr");
-    const current = state.minute >= method.end(truck) ? rows.length - 1 : method.legAt(truck, state.minute) - method.offsets[truck];
-    rows.forEach((row, index) => row.setAttribute("aria-current", index === current && state.minute >= method.start(truck)));
+    const current =
+      state.minute >= method.end(truck) ? rows.length - 1 : method.legAt(truck, state.minute) - method.offsets[truck];
+    rows.forEach((row, index) =>
+      row.setAttribute("aria-current", index === current && state.minute >= method.start(truck)),
+    );
   }
 
   pickOf({ kind, leg, trucks }) {
@@ -105,5 +111,8 @@ function following(minute) {
   if (map.camera.shows(place, 20)) return { minute };
   const { zoom, x, y } = state.view;
   const { width, height, scale } = map.camera;
-  return { minute, view: viewAt(zoom, x + (place.x - width / 2) / scale / zoom, y - (place.y - height / 2) / scale / zoom) };
+  return {
+    minute,
+    view: viewAt(zoom, x + (place.x - width / 2) / scale / zoom, y - (place.y - height / 2) / scale / zoom),
+  };
 }

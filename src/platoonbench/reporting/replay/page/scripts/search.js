@@ -9,7 +9,13 @@ let typing = false; // so that one name, letter by letter, makes one step for Ba
 // The very name first, then in any case, then names that start with it, then those that hold it.
 function matches(text) {
   const wanted = folded(text);
-  const rank = (truck) => [day.trucks[truck] === text.trim(), foldedNames[truck] === wanted, foldedNames[truck].startsWith(wanted), true].indexOf(true);
+  const rank = (truck) =>
+    [
+      day.trucks[truck] === text.trim(),
+      foldedNames[truck] === wanted,
+      foldedNames[truck].startsWith(wanted),
+      true,
+    ].indexOf(true);
   const found = [...foldedNames.keys()].filter((truck) => wanted && foldedNames[truck].includes(wanted));
   return found.sort((a, b) => rank(a) - rank(b));
 }
@@ -28,7 +34,9 @@ function suggest() {
   const pick = exact ? { kind: "truck", number: found[0] } : null;
   change({ pick }, typing ? "same" : "new", find);
   typing = true;
-  const buttons = found.slice(0, MOST_SUGGESTIONS).map((truck) => element("button", { type: "button", onclick: () => goTo(truck) }, day.trucks[truck]));
+  const buttons = found
+    .slice(0, MOST_SUGGESTIONS)
+    .map((truck) => element("button", { type: "button", onclick: () => goTo(truck) }, day.trucks[truck]));
   if (!found.length && find.value.trim()) suggestions.replaceChildren(element("p", {}, "No such truck"));
   else suggestions.replaceChildren(...(exact && found.length === 1 ? [] : buttons));
 }

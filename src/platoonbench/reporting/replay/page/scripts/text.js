@@ -1,6 +1,10 @@
 // Numbers, times and choices in words. Users' names only ever enter the page as text nodes.
 const DAY_MINUTES = 24 * 60;
-const AMOUNT = new Intl.NumberFormat("en", { minimumFractionDigits: 1, maximumFractionDigits: 1, signDisplay: "negative" });
+const AMOUNT = new Intl.NumberFormat("en", {
+  minimumFractionDigits: 1,
+  maximumFractionDigits: 1,
+  signDisplay: "negative",
+});
 
 function byId(id) {
   return document.getElementById(id);
