@@ -10,6 +10,7 @@ from pathlib import Path
 from typing import Any, TypeVar, cast
 
 import numba
+import numba.extending
 import numpy as np
 from numpy.typing import NDArray
 
@@ -65,6 +66,11 @@ def _stamp(name: str) -> str:
     ours = sorted(home for home in homes - {name, package} if home.partition(".")[0] == package)
     content = Path(str(module.__file__)).read_bytes() + repr((constants, list(map(_stamp, ours)))).encode()
     return hashlib.sha256(content).hexdigest()
+
+
+def also_compiled(function: Function) -> Function:
+    """A plain function that compiled ones can call too."""
+    return cast(Function, numba.extending.register_jitable(function))
 
 
 def offsets_of(sizes: Any) -> Ints:

@@ -8,8 +8,8 @@ from hypothesis import given, settings
 from platoonbench.baselines import courses
 from platoonbench.baselines.no_wait import NoWait
 from platoonbench.baselines.optimum import Optimum
-from platoonbench.baselines.solver import day as solver
 from platoonbench.baselines.solver import branching, mip, search
+from platoonbench.baselines.solver import day as solver
 from worlds import ALL_CHOICES, SEEDS, WIDER_CASES, journeys_of, load_wider_case, random_wider_day
 
 from platoonbench.envs.environment import Environment

@@ -117,7 +117,7 @@ def test_a_day_loaded_into_anothers_place_plays_as_it_does_alone(seed):
     simulator, waiting, found = Simulator(days[:2], rules), days[2:], {}
     while len(simulator.acting):
         simulator.step(policy.act(simulator.observe()))
-        for number in np.flatnonzero(simulator.over):
+        for number in np.flatnonzero(simulator.clocks == rules.horizon):
             found[simulator.scenarios[number]] = simulator.schedule(number).reach.tolist()
             if waiting:
                 simulator.load({number: waiting.pop()})

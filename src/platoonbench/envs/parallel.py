@@ -18,6 +18,7 @@ from platoonbench.world.schedule import Schedule
 from platoonbench.world.settings import EnvSettings
 
 ByAgent = dict[str, Any]
+WHOLE = (int, np.integer)
 
 
 def parallel_env(
@@ -144,13 +145,14 @@ class PlatoonEnv(ParallelEnv):  # type: ignore[misc]
 
     def _checked(self, actions: dict[str, int]) -> Any:
         """Every truck's action. One that may only travel need not be given any."""
-        chosen, masks = np.full(len(self.agents), TRAVEL), self._masks
+        given, masks, numbers = [TRAVEL] * len(self.agents), self._masks, self._numbers
         for agent, action in actions.items():
-            if action.__class__ is not int:
+            if not isinstance(action, WHOLE):
                 action = _whole(agent, action)
-            if agent not in self._numbers or not 0 <= action < len(masks[0]):
+            if agent not in numbers or not 0 <= action < self._batch.actions:
                 raise InputError(f"step() was given the action {action} for {agent}, and one of them does not exist.")
-            chosen[self._numbers[agent]] = action
+            given[numbers[agent]] = action
+        chosen = np.array(given)
         for truck in np.flatnonzero(~masks[np.arange(len(chosen)), chosen]):
             agent = self.agents[truck]
             require(agent in actions, f"step() was given no action for {agent}, which is at a hub.")
@@ -166,7 +168,7 @@ class PlatoonEnv(ParallelEnv):  # type: ignore[misc]
     def _observe(self) -> ByAgent:
         trucks, counts = len(self.possible_agents), self._counts
         values, last_actions = np.zeros((trucks, self._batch.width + len(ACTIONS)), np.float32), np.full(trucks, TRAVEL)
-        self._masks = np.zeros((trucks, self.rules.actions), bool)
+        self._masks = np.zeros((trucks, self._batch.actions), bool)
         self._masks[:, TRAVEL] = True
         if self._has_rows():
             seen = self._next.seen
@@ -180,7 +182,9 @@ class PlatoonEnv(ParallelEnv):  # type: ignore[misc]
         return {agent: {"observation": row, "action_mask": mask} for agent, row, mask in rows}
 
     def _infos(self, minutes: int) -> ByAgent:
-        infos: ByAgent = {agent: {"minutes": minutes} if self.skip else {} for agent in self.possible_agents}
+        if not self.skip:
+            return {agent: {} for agent in self.possible_agents}
+        infos: ByAgent = {agent: {"minutes": minutes} for agent in self.possible_agents}
         if not self._batch.width:
             for row, truck in enumerate(self._next.seen.truck):
                 infos[self.possible_agents[truck]] |= _boards_of(self._next, row)

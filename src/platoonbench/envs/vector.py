@@ -5,13 +5,14 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from platoonbench.arrays import Bools, Floats, Ints
+from platoonbench.arrays import Bools, Floats, Ints, Records, compiled, compiled_kernel
 from platoonbench.envs.environment import Environment
-from platoonbench.errors import require, require_between, require_one_of
+from platoonbench.errors import InputError, require, require_between, require_one_of
 from platoonbench.world import rewards
 from platoonbench.world.observation import width_of
 from platoonbench.world.playing import blaming
 from platoonbench.world.protocols import Observations
+from platoonbench.world.rewards import Prices
 from platoonbench.world.scenario import Scenario
 from platoonbench.world.schedule import Schedule
 from platoonbench.world.settings import SPLITS, EnvSettings
@@ -80,6 +81,7 @@ class VectorEnv:
         self.width, self.actions = width_of(self.observation, self.rules), self.rules.actions
         self.state_width = len(self.network.edges) * self.rules.alpha
         self._rng, self._seeded = np.random.default_rng(seed), seed is not None
+        self._prices = Prices(*(float(getattr(self.rules, price)) for price in Prices._fields))
         self._simulator: Simulator | None = None
 
     def reset(self, seed: int | None = None, scenarios: Sequence[Scenario] | None = None) -> Step:
@@ -92,9 +94,8 @@ class VectorEnv:
             f"reset() needs {self.days} scenarios of {self.trucks} trucks each.",
         )
         self._simulator = Simulator(scenarios, self.rules, self.observation, self.every_minute)
-        self._clocks, self._over = self._simulator.clocks, np.zeros(self.days, bool)
-        nothing = np.zeros((2, self.days, self.trucks))
-        return self._step(Rewards(nothing[0], nothing[1], np.zeros(self.days)), self._clocks.copy(), {})
+        self._clocks = self._simulator.clocks
+        return self._step(self._no_rewards(), self._clocks.copy(), {})
 
     def step(self, actions: Any) -> Step:
         """`actions` has an entry for each row: an action's number, or a boolean for whether the truck departs."""
@@ -103,11 +104,16 @@ class VectorEnv:
         trucks, legs, clocks = simulator.acting, simulator.legs, simulator.minutes
         with blaming("The caller of step()"):
             simulator.step(actions)
-        earned, minutes = self._rewards(trucks, legs, clocks), simulator.clocks - self._clocks
-        finished = {day: simulator.schedule(day) for day in np.flatnonzero(simulator.over & ~self._over).tolist()}
+        earned, before = self._rewards(trucks, legs, clocks), self._clocks
+        self._clocks, finished = simulator.clocks, {}
+        for day in np.flatnonzero((self._clocks == self.rules.horizon) & (before < self.rules.horizon)).tolist():
+            finished[day] = simulator.schedule(day)
+        minutes = self._clocks - before
+        for day, schedule in finished.items():  # it ended at its last arrival, not at the horizon
+            minutes[day] = min(schedule.reach.max(), self.rules.horizon) - before[day]
         if finished and self.repeat:
             simulator.load({day: self._draw() for day in finished})
-        self._clocks, self._over = simulator.clocks, simulator.over
+            self._clocks = simulator.clocks
         return self._step(earned, minutes, finished)
 
     def state(self) -> Floats:
@@ -116,8 +122,8 @@ class VectorEnv:
 
     @property
     def simulator(self) -> Simulator:
-        require(self._simulator, "No day has begun: call reset().")
-        assert self._simulator
+        if self._simulator is None:
+            raise InputError("No day has begun: call reset().")
         return self._simulator
 
     def __setstate__(self, state: dict[str, Any]) -> None:
@@ -133,7 +139,7 @@ class VectorEnv:
         return scenarios[self._rng.integers(len(scenarios))]
 
     def _step(self, earned: Rewards, minutes: Ints, finished: dict[int, Schedule]) -> Step:
-        simulator, (terminated, truncated) = self.simulator, np.zeros((2, self.days), bool)
+        simulator, terminated, truncated = self.simulator, np.zeros(self.days, bool), np.zeros(self.days, bool)
         for day, schedule in finished.items():
             (truncated if schedule.truncated else terminated)[day] = True
         seen = simulator.observe()
@@ -143,28 +149,45 @@ class VectorEnv:
 
     def _rewards(self, acted: Ints, legs: Ints, clocks: Ints) -> Rewards:
         """From the trucks that were asked, with their legs and clocks at the time, and from all that departed."""
-        simulator, rules = self.simulator, self.rules
+        simulator, earned = self.simulator, self._no_rewards()
         records = simulator.records_of(legs)
-        waited = records["depart"] > clocks
-        in_budget = self._in_budget[waited]
-        waiting = rewards.waiting_cost(rules, in_budget, ~in_budget)
-
+        _pay_waits(self._prices, acted, records, clocks, self._in_budget, earned)
         if self.every_minute:
-            drivers, records, elapsed = acted[~waited], records[~waited], (clocks - records["depart"])[~waited]
-            driven, entering = elapsed < records["minutes"], elapsed == 0
+            _pay_driving(self._prices, acted, records, clocks, clocks + 1, earned)
         else:
             drivers, legs = simulator.departures()
-            records = simulator.records_of(legs)
-            driven, entering = np.minimum(records["minutes"], rules.horizon - records["depart"]), np.True_
-        usual, minutes = records["usual_minutes"].astype(float), records["minutes"]
-        saving = rewards.saving(rules, rewards.followed_minutes(1, usual, minutes, driven))
-        moving = entering * rewards.move_cost(rules, usual, minutes, records["detour"]) if rules.moves > 1 else 0
+            all_day = np.zeros_like(drivers), np.full_like(drivers, self.rules.horizon)
+            _pay_driving(self._prices, drivers, simulator.records_of(legs), *all_day, earned)
+        return earned
 
-        trucks, sizes = np.concatenate((acted[waited], drivers)), records["platoon"]
-        own = np.concatenate((-waiting, saving * rewards.equal_share(sizes) - moving))
-        contribution = np.concatenate((-waiting, saving * rewards.added_share(sizes) - moving))
-        team = np.asarray(np.bincount(trucks // self.trucks, own, self.days), float)
-        return Rewards(self._by_truck(trucks, own), self._by_truck(trucks, contribution), team)
+    def _no_rewards(self) -> Rewards:
+        return Rewards(np.zeros((self.days, self.trucks)), np.zeros((self.days, self.trucks)), np.zeros(self.days))
 
-    def _by_truck(self, trucks: Ints, amounts: Floats) -> Floats:
-        return np.asarray(np.bincount(trucks, amounts, self.days * self.trucks), float).reshape(self.days, -1)
+
+@compiled
+def _pay_waits(prices: Prices, trucks: Ints, legs: Records, clocks: Ints, in_budget: Bools, earned: Rewards) -> None:
+    for row, truck in enumerate(trucks):
+        if legs[row]["depart"] > clocks[row]:
+            cost = rewards.waiting_cost(prices, in_budget[row], not in_budget[row])
+            _pay(truck, -cost, -cost, earned)
+
+
+@compiled
+def _pay_driving(prices: Prices, trucks: Ints, legs: Records, starts: Ints, ends: Ints, earned: Rewards) -> None:
+    """For the part of each leg that lies from its minute in `starts` up to that in `ends`."""
+    for row, truck in enumerate(trucks):
+        leg = legs[row]
+        driven = min(leg["depart"] + leg["minutes"], ends[row]) - max(leg["depart"], starts[row])
+        if driven > 0:
+            usual, minutes, size = float(leg["usual_minutes"]), leg["minutes"], leg["platoon"]
+            saving = rewards.saving(prices, rewards.followed_minutes(1, usual, minutes, driven))
+            cost = rewards.move_cost(prices, usual, minutes, leg["detour"]) if leg["depart"] >= starts[row] else 0.0
+            _pay(truck, saving * rewards.equal_share(size) - cost, saving * rewards.added_share(size) - cost, earned)
+
+
+@compiled_kernel
+def _pay(truck: int, own: float, contribution: float, earned: Rewards) -> None:
+    day, number = divmod(truck, earned.own.shape[1])
+    earned.own[day, number] += own
+    earned.contribution[day, number] += contribution
+    earned.team[day] += own

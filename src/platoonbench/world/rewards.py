@@ -4,10 +4,19 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from platoonbench.arrays import Floats, Ints
+from platoonbench.arrays import Floats, Ints, also_compiled
 from platoonbench.world.settings import Rules
 
 Amount = Any  # a number, or an array of them
+
+
+class Prices(NamedTuple):
+    """The rules' prices, for compiled code."""
+
+    c_u: float
+    c_w: float
+    c_bound: float
+    c_detour: float
 
 
 class Parts(NamedTuple):
@@ -23,16 +32,19 @@ class Parts(NamedTuple):
         return self.savings - self.waits - self.speeds - self.detours
 
 
+@also_compiled
 def equal_share(sizes: Ints) -> Floats:
     """The part of a follower's saving that each member of a platoon earns [13]."""
     return (sizes - 1) / sizes
 
 
+@also_compiled
 def added_share(sizes: Ints) -> Floats:
     """The part that the team would lose without one member."""
-    return (sizes > 1).astype(float)
+    return (sizes > 1) * 1.0
 
 
+@also_compiled
 def followed_minutes(share: Amount, usual: Amount, minutes: Amount, driven: Amount) -> Amount:
     """A member's part of the road that is followed, when it has driven some of the `minutes` that it plans to take.
 
@@ -41,17 +53,20 @@ def followed_minutes(share: Amount, usual: Amount, minutes: Amount, driven: Amou
     return share * (usual * driven / minutes)
 
 
-def saving(rules: Rules, minutes: Amount) -> Amount:
+@also_compiled
+def saving(rules: Rules | Prices, minutes: Amount) -> Amount:
     """What following saves, for these minutes of road at the usual speed."""
     return rules.c_u * minutes
 
 
-def waiting_cost(rules: Rules, within: Amount, beyond: Amount) -> Amount:
+@also_compiled
+def waiting_cost(rules: Rules | Prices, within: Amount, beyond: Amount) -> Amount:
     """For minutes of waiting within the budget and beyond it [14]."""
     return rules.c_w * within + rules.c_bound * beyond
 
 
-def speed_cost(rules: Rules, usual: Amount, minutes: Amount) -> Amount:
+@also_compiled
+def speed_cost(rules: Rules | Prices, usual: Amount, minutes: Amount) -> Amount:
     """For driving in `minutes` an edge that takes `usual`: the driver's time, and fuel by the square of speed.
 
     The two are weighted so that a lone truck does best at the usual speed.
@@ -60,10 +75,12 @@ def speed_cost(rules: Rules, usual: Amount, minutes: Amount) -> Amount:
     return rules.c_w * usual * (stretch - 1 + (np.power(stretch, -2.0) - 1) / 2)
 
 
-def detour_cost(rules: Rules, minutes: Amount) -> Amount:
+@also_compiled
+def detour_cost(rules: Rules | Prices, minutes: Amount) -> Amount:
     return rules.c_detour * minutes
 
 
-def move_cost(rules: Rules, usual: Amount, minutes: Amount, detour: Amount) -> Amount:
+@also_compiled
+def move_cost(rules: Rules | Prices, usual: Amount, minutes: Amount, detour: Amount) -> Amount:
     """For departing by a way at a speed."""
     return speed_cost(rules, usual, minutes) + detour_cost(rules, detour)

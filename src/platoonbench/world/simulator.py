@@ -105,14 +105,8 @@ class Simulator:
 
     @property
     def clocks(self) -> Ints:
-        """Each day's minute. One that is over stands at its last arrival, or at the horizon if that came first."""
-        found = self._state.days
-        return np.where((found["driving"] == 0) & self.over, np.minimum(found["last"], found["now"]), found["now"])
-
-    @property
-    def over(self) -> Bools:
-        """By day."""
-        return np.asarray(self._state.days["now"] == self.rules.horizon)
+        """Each day's minute. One that is over stands at the horizon."""
+        return self._state.days["now"].astype(np.int64)
 
     def departures(self) -> tuple[Ints, Ints]:
         """The trucks that entered a leg in the last step, asked or not, and those legs."""
@@ -135,7 +129,7 @@ class Simulator:
         legal = np.empty((len(self.acting), self.rules.actions), np.bool_)
         _describe_fleet(self._state, self.acting, by_truck, legal)
         hub, due, budget, legs = by_truck
-        return Fleet(self._state.days["now"].astype(np.int64), hub, due, budget, legs, self.acting.copy(), legal)
+        return Fleet(self.clocks, hub, due, budget, legs, self.acting.copy(), legal)
 
     def departs_after(self, waits: Ints) -> Bools:
         """The choices that follow `waits`, which lists the legs of all days' usual routes."""
