@@ -26,8 +26,6 @@ DAY_ARCS = 60_000_000  # beyond these, or half a batch for one truck, journeys a
 BATCH_ARCS = 3_000_000
 PRICING_WORK = 200_000_000  # arcs times rounds, in a day
 BRANCHING_WORK = 10_000_000  # arcs times nodes
-HIGHS_ARCS = 200_000
-NEARLY_SOLVED = 0.003  # a gap below which HiGHS is quick on a large group of the paper's model
 PROVEN = 1e-6  # a smaller gap is float error
 
 
@@ -48,7 +46,7 @@ def best_plan(scenario: Scenario, rules: Rules, settings: OptimumSettings) -> Pl
         priced = graph._replace(fee=fees, price=fees / 2)
         search = _searched(priced, len(trucks), share * PRICING_WORK, settings.gap)
         if not search.is_within(settings.gap):
-            _settle(search, scenario, rules, settings, share)
+            search.settle(settings, share * _branching_work(scenario, rules, settings.exact_legs))
 
         if graph.slot[0] > last_slot and not cut.any():
             bound += search.gap() - search.costs.sum()
@@ -56,7 +54,9 @@ def best_plan(scenario: Scenario, rules: Rules, settings: OptimumSettings) -> Pl
             # Only the first batch that could use a slot may put a price on it.
             own = priced._replace(price=np.where(graph.slot > last_slot, priced.price, 0))
             most = -Market(own, len(trucks)).least_costs()
-            bound += np.where(cut, _most_gains(scenario, rules)[trucks], most).sum()
+            if cut.any():
+                most = np.where(cut, _most_gains(scenario, rules, courses)[trucks], most)
+            bound += most.sum()
         best.append(_driven(search.graph.only(search.driven), trucks, courses))
         unplanned.append(_driven(graph.only(_usual_arcs(graph, courses)), trucks, courses))
         opened, last_slot = np.union1d(opened, best[-1].slot), max(last_slot, graph.slot[-1])
@@ -95,22 +95,27 @@ def _searched(graph: Graph, trucks: int, work: float, gap: float) -> Search:
     return search
 
 
-def _settle(search: Search, scenario: Scenario, rules: Rules, settings: OptimumSettings, share: float) -> None:
-    """A day of the paper's model within `exact_legs` is solved however long that takes. Others get a fixed effort."""
-    is_papers = scenario.certain and rules.moves == 1
-    if settings.exact_legs is None:
-        is_easy = is_papers and search.is_within(NEARLY_SOLVED)
-        search.settle(settings, share * BRANCHING_WORK, share * HIGHS_ARCS * is_easy)
-    elif len(scenario.edges) <= settings.exact_legs:
-        search.settle(settings, *((np.inf, np.inf) if is_papers else (share * BRANCHING_WORK, 0)))
+def _branching_work(scenario: Scenario, rules: Rules, exact_legs: int | None) -> float:
+    """A day of the paper's model within `exact_legs` is solved however long that takes."""
+    if exact_legs is None:
+        return BRANCHING_WORK
+    if len(scenario.edges) > exact_legs:
+        return 0
+    return np.inf if scenario.certain and rules.moves == 1 else BRANCHING_WORK
 
 
-def _most_gains(scenario: Scenario, rules: Rules) -> Floats:
-    """By truck: what it would gain if it followed all the way, and took the longest detour if that pays."""
+def _most_gains(scenario: Scenario, rules: Rules, courses: Courses) -> Floats:
+    """By truck: a bound on its gain that needs no graph, as if it followed wherever another truck could drive."""
     usual = np.add.reduceat(scenario.minutes, scenario.offsets[:-1])
     detour = (usual + 2 * rules.w_bound) * (rules.ways > 1)  # no speed is more than twice the usual one
-    extra = rewards.saving(rules, detour) - rewards.detour_cost(rules, detour)
-    return np.asarray(rewards.saving(rules, usual) + extra.clip(0))
+    gains = rewards.saving(rules, usual) + (rewards.saving(rules, detour) - rewards.detour_cost(rules, detour)).clip(0)
+    if courses.cut.any():
+        return np.asarray(gains)
+    trucks = np.arange(len(scenario)).repeat(np.diff(courses.moves[courses.stops]))
+    shared = np.bincount(np.unique(courses.edge * len(scenario) + trucks) // len(scenario))[courses.edge] > 1
+    by_stop = np.maximum.reduceat(np.append(courses.saving * shared, 0), courses.moves[:-1])
+    by_stop[courses.stops[1:] - 1] = 0  # destinations, which have no moves
+    return np.asarray(np.minimum(gains, np.add.reduceat(by_stop, courses.stops[:-1])))
 
 
 def _usual_arcs(graph: Graph, courses: Courses) -> Bools:

@@ -51,10 +51,10 @@ class Search:
         self._offer(driven)
         self._narrow()
 
-    def settle(self, settings: OptimumSettings, work: float, highs_arcs: float) -> None:
+    def settle(self, settings: OptimumSettings, work: float) -> None:
         """Solve the open groups, from the smallest on, until `work` arcs have been through branch and bound.
 
-        Groups too large for that are left as they are, or to HiGHS alone if they have at most `highs_arcs`.
+        Groups too large for that are left as they are, or to HiGHS alone if the work has no limit.
         """
         arc_groups = self.groups[self.graph.truck]
         sizes = np.bincount(arc_groups)
@@ -62,7 +62,7 @@ class Search:
         driven, proven = self.driven.copy(), np.bincount(self.groups, self.least)
         for group in sorted(np.unique(arc_groups[~self.driven]), key=sizes.__getitem__):
             arcs, is_large = members[group], sizes[group] > BRANCH_ARCS
-            if work <= 0 or len(arcs) > max(BRANCH_ARCS, highs_arcs):
+            if work <= 0 or (is_large and work < np.inf):
                 break
             branching = Branching(self.graph.only(arcs).renumbered(), self.driven[arcs])
             least = branching.solve(settings.gap, settings.nodes, work, leave_to_highs=is_large)
