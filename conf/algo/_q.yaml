@@ -2,10 +2,11 @@
 _target_: platoonbench.algorithms.q.settings.AlgoSettings
 presets:
   train=edge:
-    algo: {hidden: 64, mixer_width: 32}
-    train:
-      updates: 500
+    algo: &edge_algo {hidden: 64, mixer_width: 32}
+    train: &edge
+      credit: edge
       pay: route
+      updates: 500
       gamma: 0.98
       td_lambda: 0.5
       target_every: 4
@@ -15,31 +16,35 @@ presets:
       mixer_rate: 0.1
       hyper_width: 32
       start_linear: false
-  # Larger days, so fewer of them in an update.
+  # Larger fleets do worse when mixed whole. Their days are larger, so an update has fewer.
   env=yrd_300:
+    algo: *edge_algo
     train:
+      <<: *edge
       updates: 400
       batch: 4
       buffer: 256
       new_episodes: 1
       solo_share: 0.3
-      epsilon_steps: 150
       pick_every: 50
       log_every: 50
   env=yrd_1000:
+    algo: *edge_algo
     train:
+      <<: *edge
       updates: 400
       batch: 2
       buffer: 64
       new_episodes: 1
       play_every: 4
       solo_share: 0.2
-      epsilon_steps: 150
       pay: departure # in dense traffic later edges are shared anyway
       pick_every: 50
       log_every: 50
   env=yrd_5000:
+    algo: *edge_algo
     train:
+      <<: *edge
       updates: 100
       batch: 1
       buffer: 16
