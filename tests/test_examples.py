@@ -74,13 +74,13 @@ def test_a_truck_alone_picks_ways_and_speeds_as_it_does_in_the_simulator():
     trucks = {n: example["Truck"](n, route(simulator.fleet(), n), policy, network, rules) for n in range(20)}
     while len(simulator.acting):
         fleet, actions = simulator.fleet(), policy.act(simulator.observe())
-        now, driving = fleet.now[0], np.flatnonzero(fleet.hub != day.destinations)
+        now = fleet.now[0]
         for number, action in zip(fleet.acting, actions, strict=True):
             if truck := trucks.get(number):
                 while truck.route[0] != network.hubs[fleet.hub[number]]:  # it had no choice at the last hub
                     assert truck.departs(now, [])
                 hubs = [fleet.hub[number], *network.heads[network.tails == fleet.hub[number]]]
-                heard = [other for other in driving if other != number and fleet.hub[other] in hubs]
+                heard = [other for other in range(len(day)) if other != number and fleet.hub[other] in hubs]
                 messages = [
                     example["Message"](n, max(0, fleet.due[n] - now), fleet.budget[n], route(fleet, n)) for n in heard
                 ]

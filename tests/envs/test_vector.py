@@ -1,6 +1,8 @@
 import copy
+import pickle
 import subprocess
 import sys
+from dataclasses import replace
 
 import numpy as np
 import pytest
@@ -9,7 +11,7 @@ from worlds import RandomMoves
 
 import platoonbench as pb
 from platoonbench.errors import InputError
-from platoonbench.world.scenario import checksum
+from platoonbench.world.scenario import Scenario, checksum
 
 TOY = {"network": "toy", "trucks": 8, "last_start": 60, "horizon": 600, "train_scenarios": 20}
 WORLDS = {
@@ -96,3 +98,31 @@ def test_it_imports_neither_torch_nor_hydra():
         "import sys, platoonbench as pb; pb.vector_env(2, choices='all'); print({'torch', 'hydra'} & set(sys.modules))"
     )
     assert subprocess.run([sys.executable, "-c", code], capture_output=True, text=True).stdout == "set()\n"
+
+
+def test_a_copy_learns_the_ways_to_new_destinations():
+    envs = pb.vector_env(1, "fresh", 0, trucks=3, choices="route")
+    first = envs.reset()
+
+    def returns(envs):
+        step, policy, found = first, RandomMoves(0), []
+        while len(found) < 12:
+            step = envs.step(policy.act(step.seen))
+            found += [schedule.total_return for schedule in step.finished.values()]
+        return found
+
+    assert returns(pickle.loads(pickle.dumps(envs, 5))) == returns(envs)
+
+
+def test_trucks_that_are_never_asked_are_paid_and_their_days_end():
+    envs = pb.vector_env(2, repeat=False, **TOY | {"trucks": 3})
+    edge = envs.network.edges[0]
+    day = Scenario.from_routes(envs.network, [edge[:2]] * 3, [0, 0, 200])
+    step = envs.reset(scenarios=[replace(day, budgets=np.array(budgets)) for budgets in ([0, 0, 20], [0, 0, 0])])
+    assert step.rewards.team == pytest.approx([1.7 * edge.minutes] * 2)
+    assert (step.day.tolist(), step.terminated.tolist()) == ([0], [False, True])
+
+
+def test_a_day_on_another_network_is_refused():
+    with pytest.raises(InputError, match="this network"):
+        pb.vector_env(1, trucks=8).reset(scenarios=[pb.Environment.of(**TOY).fresh_scenario(0)])

@@ -55,6 +55,23 @@ class TossesCoins(Policy):
         return self.rng.random(len(seen.truck)) < 0.5 + 0.1 * seen.values[:, 0]
 
 
+class TossesSomeCoins(TossesCoins):
+    def act(self, seen):
+        departs, has_partner = np.ones(len(seen.truck), bool), seen.values[:, 1:].any(axis=1)
+        departs[has_partner] = self.rng.random(has_partner.sum()) < 0.3
+        return departs
+
+
+class LeaksThroughNotes(Policy):
+    observation = "boards"
+
+    def act(self, seen):
+        return seen.boards.note[seen.boards.own] == 1
+
+    def note(self, seen):
+        return seen.budget.sum() % 2
+
+
 @pytest.mark.parametrize(
     ("policy", "verdict"),
     [
@@ -66,7 +83,9 @@ class TossesCoins(Policy):
         (TossesCoins(seed=None), None),
         (ReadsOtherRows(), False),
         (RemembersOtherRows(), False),
-        (CountsRows(), None),
+        (CountsRows(), False),
+        (LeaksThroughNotes(), False),
+        (TossesSomeCoins(seed=0), None),
         (ReadsOtherBoards(), False),
     ],
     ids=lambda value: value if isinstance(value, str) else type(value).__name__,

@@ -116,3 +116,28 @@ def test_the_maps_traffic_on_a_long_chain():
         for a, b in zip(network.tails, network.heads, strict=True)
     ]
     assert network.traffic == pytest.approx(np.array(uses) / np.mean(uses))
+
+
+@pytest.mark.parametrize(
+    "change",
+    [
+        {"starts": [-5, 0]},
+        {"starts": [0.1, 0.9]},
+        {"late": [0, -1]},
+        {"budgets": [3]},
+        {"free": [0, 2]},
+        {"edges": [0, 1, 99]},
+        {"delays": [[1]]},
+        {"offsets": [0, 3, 3]},
+    ],
+    ids=str,
+)
+def test_a_scenario_that_cannot_be_played_is_refused(change):
+    with pytest.raises(InputError, match="A scenario"):
+        replace(load_case("pair").scenario, **change)
+
+
+@pytest.mark.parametrize("minutes", [0, 2.5, float("nan")])
+def test_an_edge_takes_whole_minutes(minutes):
+    with pytest.raises(InputError, match="whole number of minutes"):
+        Network([("a", "b", minutes)])

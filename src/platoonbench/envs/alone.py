@@ -24,12 +24,17 @@ class Message(Protocol):
 def observe_alone(
     network: Network, rules: Rules, observation: str, own: Message, heard: Sequence[Message], last_action: int
 ) -> Observations:
-    """One row, as the simulator makes it: the messages become a day that starts now. The truck may choose its way."""
+    """One row, as the simulator makes it: the messages become a day that starts now.
+
+    The truck has a choice of ways if its route is the quickest.
+    """
     require(observation in ("paper", "rich"), f"A truck alone with a choice of moves reads counts, not {observation}.")
-    messages = sorted([own, *heard], key=lambda message: message.truck)
+    messages = sorted([own, *(sent for sent in heard if len(sent.route) > 1)], key=lambda message: message.truck)
     is_own = np.array([message is own for message in messages])
     day = Scenario.from_routes(network, [sent.route for sent in messages], [sent.due for sent in messages])
-    simulator = Simulator([replace(day, free=is_own)], replace(rules, announce=True), observation)
+    quickest, _ = network.routes(day.origins[is_own], day.destinations[is_own])
+    free = is_own & np.array_equal(quickest, day.edges[is_own[day.trucks]])
+    simulator = Simulator([replace(day, free=free)], replace(rules, announce=True), observation)
     simulator.set_budgets(np.array([message.budget for message in messages]))
     seen = simulator.observe()
     row = is_own[seen.truck]

@@ -9,6 +9,7 @@ from platoonbench.arrays import Bools, Floats, Ints, Records, compiled, compiled
 from platoonbench.envs.environment import Environment
 from platoonbench.errors import InputError, require, require_between, require_one_of
 from platoonbench.world import rewards
+from platoonbench.world.days import fits
 from platoonbench.world.observation import width_of
 from platoonbench.world.playing import blaming
 from platoonbench.world.protocols import Observations
@@ -93,28 +94,32 @@ class VectorEnv:
             len(scenarios) == self.days and all(len(day) == self.trucks for day in scenarios),
             f"reset() needs {self.days} scenarios of {self.trucks} trucks each.",
         )
+        require(fits(scenarios[0].network, self.network, self.rules), "reset() needs scenarios on this network.")
         self._simulator = Simulator(scenarios, self.rules, self.observation, self.every_minute)
-        self._clocks = self._simulator.clocks
-        return self._step(self._no_rewards(), self._clocks.copy(), {})
+        earned = self._no_rewards()
+        self._pay_departures(earned)  # of trucks with no budget, which are not asked
+        return self._conclude(earned, np.zeros(self.days, np.int64))
 
-    def step(self, actions: Any) -> Step:
-        """`actions` has an entry for each row: an action's number, or a boolean for whether the truck departs."""
-        simulator = self.simulator
+    def step(self, actions: Any, notes: Floats | None = None) -> Step:
+        """`actions` has an entry for each row: an action's number, or a boolean for whether the truck departs.
+
+        `notes` are for the trucks' entries on the `boards`.
+        """
+        simulator, earned = self.simulator, self._no_rewards()
         require(len(simulator.acting), "Every day is over: call reset().")
         trucks, legs, clocks = simulator.acting, simulator.legs, simulator.minutes
         with blaming("The caller of step()"):
             simulator.step(actions)
-        earned, before = self._rewards(trucks, legs, clocks), self._clocks
-        self._clocks, finished = simulator.clocks, {}
-        for day in np.flatnonzero((self._clocks == self.rules.horizon) & (before < self.rules.horizon)).tolist():
-            finished[day] = simulator.schedule(day)
-        minutes = self._clocks - before
-        for day, schedule in finished.items():  # it ended at its last arrival, not at the horizon
-            minutes[day] = min(schedule.reach.max(), self.rules.horizon) - before[day]
-        if finished and self.repeat:
-            simulator.load({day: self._draw() for day in finished})
-            self._clocks = simulator.clocks
-        return self._step(earned, minutes, finished)
+        if notes is not None:
+            simulator.notes[trucks] = notes
+
+        records = simulator.records_of(legs)
+        _pay_waits(self._prices, trucks, records, clocks, self._in_budget, earned)
+        if self.every_minute:
+            _pay_driving(self._prices, trucks, records, clocks, clocks + 1, earned)
+        else:
+            self._pay_departures(earned)
+        return self._conclude(earned, self._clocks)
 
     def state(self) -> Floats:
         """The global state of each day, as it stands before the next choices."""
@@ -138,27 +143,32 @@ class VectorEnv:
         scenarios = self.environment.scenarios(self.split)
         return scenarios[self._rng.integers(len(scenarios))]
 
-    def _step(self, earned: Rewards, minutes: Ints, finished: dict[int, Schedule]) -> Step:
-        simulator, terminated, truncated = self.simulator, np.zeros(self.days, bool), np.zeros(self.days, bool)
-        for day, schedule in finished.items():
+    def _conclude(self, earned: Rewards, clocks_before: Ints) -> Step:
+        """Take out the days that have ended, and show the next rows."""
+        simulator, horizon = self.simulator, self.rules.horizon
+        self._clocks, finished = simulator.clocks, {}
+        minutes, terminated, truncated = (
+            self._clocks - clocks_before,
+            np.zeros(self.days, bool),
+            np.zeros(self.days, bool),
+        )
+        for day in np.flatnonzero((self._clocks == horizon) & (clocks_before < horizon)).tolist():
+            finished[day] = schedule = simulator.schedule(day)
+            minutes[day] = min(schedule.reach.max(), horizon) - clocks_before[day]
             (truncated if schedule.truncated else terminated)[day] = True
+        if finished and self.repeat:
+            simulator.load({day: self._draw() for day in finished})
+            self._clocks = simulator.clocks
+
         seen = simulator.observe()
         self._in_budget = seen.budget > 0
         days, edges = np.divmod(simulator.queues, len(self.network.edges))
         return Step(seen, days, simulator.minutes.copy(), edges, earned, minutes, terminated, truncated, finished)
 
-    def _rewards(self, acted: Ints, legs: Ints, clocks: Ints) -> Rewards:
-        """From the trucks that were asked, with their legs and clocks at the time, and from all that departed."""
-        simulator, earned = self.simulator, self._no_rewards()
-        records = simulator.records_of(legs)
-        _pay_waits(self._prices, acted, records, clocks, self._in_budget, earned)
-        if self.every_minute:
-            _pay_driving(self._prices, acted, records, clocks, clocks + 1, earned)
-        else:
-            drivers, legs = simulator.departures()
-            all_day = np.zeros_like(drivers), np.full_like(drivers, self.rules.horizon)
-            _pay_driving(self._prices, drivers, simulator.records_of(legs), *all_day, earned)
-        return earned
+    def _pay_departures(self, earned: Rewards) -> None:
+        trucks, legs = self.simulator.departures()
+        all_day = np.zeros_like(trucks), np.full_like(trucks, self.rules.horizon)
+        _pay_driving(self._prices, trucks, self.simulator.records_of(legs), *all_day, earned)
 
     def _no_rewards(self) -> Rewards:
         return Rewards(np.zeros((self.days, self.trucks)), np.zeros((self.days, self.trucks)), np.zeros(self.days))

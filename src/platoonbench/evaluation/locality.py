@@ -1,7 +1,7 @@
 """Does a policy decide from what one truck may see? It is shown many trucks at once, so it could peek."""
 
 import copy
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from functools import partial
 from typing import Any, TypeVar
 
@@ -16,35 +16,30 @@ from platoonbench.world.settings import Rules
 
 WATCHED = 100  # trucks
 Told = TypeVar("Told", Messages, Boards)
-# What to show in place of a step's rows, and for each row shown the one whose choice it must repeat, or -1.
-Showing = Callable[[Observations], tuple[Observations, Ints] | None]
+COPIES = 16
 
 
 def is_local(policy: Policy, days: Sequence[Scenario], rules: Rules) -> bool | None:
-    """Play the days, then show trucks their own rows and boards again, alone. Each must choose as it did.
+    """Play the days, then show trucks their own rows and boards again, alone. Each must choose and note as it did.
 
-    A policy that draws random numbers draws fewer alone. So one that fails is tried again with as many rows as before,
-    but nothing of other trucks in them. If that mends it, or if it never repeats itself, nothing is proven: None.
+    A policy that draws random numbers draws others alone, so nothing is proven of it: None.
     """
-    recorder, proven = _Recorder(policy), True
+    recorder = _Recorder(policy)
     play(recorder, days, rules)
-    for truck in np.random.default_rng(0).permutation(sum(map(len, days)))[:WATCHED]:
-        if recorder.repeats(partial(_alone, truck)):
-            continue
-        if proven and not recorder.repeats(lambda seen: (copy.deepcopy(seen), np.arange(len(seen.truck)))):
-            return None
-        if not recorder.repeats(partial(_among_copies, truck)):
-            return False
-        proven = False
-    return True if proven else None
+    watched = np.random.default_rng(0).permutation(sum(map(len, days)))[:WATCHED]
+    if all(map(recorder.repeats_alone, watched)):
+        return True
+    return None if recorder.leaves_to_chance(min(COPIES, len(watched))) else False
 
 
 class _Recorder(Policy):
     def __init__(self, policy: Policy) -> None:
         self.policy, self.observation, self.every_minute = policy, policy.observation, policy.every_minute
-        self.name, self.note = getattr(policy, "name", type(policy).__name__), getattr(policy, "note", None)
-        self.sees_moves = getattr(policy, "sees_moves", False)
-        self.steps: list[tuple[Observations, Any]] = []
+        self.name, self.sees_moves = (
+            getattr(policy, "name", type(policy).__name__),
+            getattr(policy, "sees_moves", False),
+        )
+        self.steps: list[tuple[Observations, Any, Any]] = []
 
     def reset(self, network: Network, rules: Rules, fleet_sizes: Sequence[int]) -> None:
         self._reset = partial(self.policy.reset, network, rules, fleet_sizes)
@@ -52,31 +47,34 @@ class _Recorder(Policy):
 
     def act(self, seen: Observations) -> Any:
         kept = copy.deepcopy(seen)  # the policy may write on what it is shown
-        chosen = np.array(self.policy.act(seen))
-        self.steps.append((kept, chosen))
-        return chosen
+        self.steps.append((kept, *self._answer(seen)))
+        return self.steps[-1][1]
 
-    def repeats(self, showing: Showing) -> bool:
+    def note(self, seen: Observations) -> Any:
+        return self.steps[-1][2]
+
+    def repeats_alone(self, truck: int) -> bool:
         self._reset()
-        for seen, chosen in self.steps:
-            if found := showing(seen):
-                shown, rows = found
-                if np.any((np.asarray(self.policy.act(shown)) != chosen[rows]) & (rows >= 0)):
+        for seen, chosen, noted in self.steps:
+            if len(rows := np.flatnonzero(seen.truck == truck)):
+                choice, note = self._answer(_chosen_rows(seen, rows))
+                if not (np.array_equal(choice, chosen[rows]) and np.allclose(note, noted[rows], equal_nan=True)):
                     return False
         return True
 
+    def leaves_to_chance(self, copies: int) -> bool:
+        """Whether trucks that are always shown the same ever choose differently."""
+        self._reset()
+        for seen, _, _ in self.steps:
+            shown = _chosen_rows(seen, np.zeros(copies, int))._replace(truck=np.arange(copies))
+            if len(np.unique(self._answer(shown)[0])) > 1:
+                return True
+        return False
 
-def _alone(truck: int, seen: Observations) -> tuple[Observations, Ints] | None:
-    rows = np.flatnonzero(seen.truck == truck)
-    return (_chosen_rows(seen, rows), rows) if len(rows) else None
-
-
-def _among_copies(truck: int, seen: Observations) -> tuple[Observations, Ints]:
-    """Every row becomes a copy of the truck's, or else of the first. All but its own lose their counts."""
-    is_own = seen.truck == truck
-    shown = _chosen_rows(seen, np.full(len(is_own), is_own.argmax()))._replace(truck=seen.truck.copy())
-    shown.values[~is_own] = 0
-    return shown, np.where(is_own, np.arange(len(is_own)), -1)
+    def _answer(self, seen: Observations) -> tuple[Any, Any]:
+        """The policy's choices and notes."""
+        chosen, note = np.array(self.policy.act(seen)), getattr(self.policy, "note", None)
+        return chosen, np.full(len(chosen), note(seen) if note and seen.boards else np.nan, float)
 
 
 def _chosen_rows(seen: Observations, rows: Ints) -> Observations:

@@ -23,6 +23,7 @@ def repeatable(seed: int) -> Iterator[None]:
             for generator in (torch.default_generator, *torch.cuda.default_generators):
                 undo.callback(generator.set_state, generator.get_state())
                 generator.manual_seed(seed)
+            torch.cuda.manual_seed_all(seed)  # a GPU that is not yet in use has no generator above
             undo.callback(torch.set_num_threads, torch.get_num_threads())
             torch.set_num_threads(1)
         yield

@@ -4,7 +4,8 @@ Each truck's legs are laid out along its usual route. Taking another way rewrite
 A queue is one day's trucks that are at a hub, or due there within sight, and would usually leave by the same edge.
 """
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
+from itertools import chain
 from typing import NamedTuple
 
 import numpy as np
@@ -12,6 +13,7 @@ import numpy as np
 from platoonbench.arrays import Ints, Records, compiled_kernel, offsets_of
 from platoonbench.errors import require
 from platoonbench.world.choices import DEPART, Choices, choices_of
+from platoonbench.world.network import Network
 from platoonbench.world.scenario import Scenario
 from platoonbench.world.settings import Rules
 
@@ -75,14 +77,16 @@ class Days(NamedTuple):
 
 def begin(scenarios: Sequence[Scenario], rules: Rules, sight: int) -> Days:
     network, count = scenarios[0].network, len(scenarios)
-    rooms = [_room_for_legs(scenario, rules) for scenario in scenarios]
+    require(all(fits(day.network, network, rules) for day in scenarios), "Days played together must share a network.")
+    choices = choices_for(scenarios, network, rules)
+    rooms = [_room_for_legs(scenario, choices, rules) for scenario in scenarios]
     truck_offsets = offsets_of([len(scenario) for scenario in scenarios])
     leg_offsets = offsets_of([room[-1] for room in rooms])
     days = np.zeros(count, DAY)
     days["first"], days["end"] = truck_offsets[:-1], truck_offsets[1:]
     days["first_leg"], days["room"] = leg_offsets[:-1], np.diff(leg_offsets)
 
-    edges = max(len(scenario.network.edges) for scenario in scenarios)
+    edges = len(network.edges)
     state = Days(
         days=days,
         trucks=np.zeros(truck_offsets[-1], TRUCK),
@@ -92,7 +96,7 @@ def begin(scenarios: Sequence[Scenario], rules: Rules, sight: int) -> Days:
         calendar=np.zeros((count, rules.horizon), np.int32),
         delays=np.zeros((count, max(map(_hours, scenarios)), edges), np.int32),
         leaving=np.zeros((edges, len(rules.speed_order)), np.int32),
-        choices=choices_of(network, rules),
+        choices=choices,
         w_bound=rules.w_bound,
         hard_budget=rules.hard_budget,
         announce=rules.announce,
@@ -100,14 +104,22 @@ def begin(scenarios: Sequence[Scenario], rules: Rules, sight: int) -> Days:
         sight=sight,
     )
     for number, (scenario, room) in enumerate(zip(scenarios, rooms, strict=True)):
-        require(rules.moves == 1 or scenario.network is network, "Days played together must share one network.")
         _put(state, number, scenario, rules, room)
     return state
 
 
+def choices_for(scenarios: Iterable[Scenario], network: Network, rules: Rules) -> Choices:
+    """The network's tables, with the ways of every truck that may choose among several."""
+    goals = (day.destinations[day.free].tolist() for day in scenarios if rules.ways > 1 and day.free is not None)
+    return choices_of(network, rules, set(chain.from_iterable(goals)))
+
+
 def replace_day(state: Days, number: int, scenario: Scenario, rules: Rules) -> Days:
-    """Put a scenario with as many trucks in the place of day `number`, making room for it if need be."""
-    day, room = state.days[number], _room_for_legs(scenario, rules)
+    """Put a scenario with as many trucks in the place of day `number`, making room for it if need be.
+
+    `state.choices` must cover it already.
+    """
+    day, room = state.days[number], _room_for_legs(scenario, state.choices, rules)
     require(len(scenario) == day["end"] - day["first"], "A new day must have as many trucks as the one it replaces.")
     if room[-1] > day["room"]:
         unused = (state.days["first_leg"] + state.days["room"]).max()
@@ -123,22 +135,28 @@ def replace_day(state: Days, number: int, scenario: Scenario, rules: Rules) -> D
     return state
 
 
+def fits(network: Network, other: Network, rules: Rules) -> bool:
+    """Whether the other's tables serve this network. With one move, a day brings its own travel times."""
+    if network is other or network.edges == other.edges:
+        return network.zones == other.zones
+    return rules.moves == 1 and list(network.edge_number) == list(other.edge_number)
+
+
 def _hours(scenario: Scenario) -> int:
     return 0 if scenario.delays is None else len(scenario.delays)
 
 
-def _room_for_legs(scenario: Scenario, rules: Rules) -> Ints:
+def _room_for_legs(scenario: Scenario, choices: Choices, rules: Rules) -> Ints:
     """Offsets that leave each truck room for its longest way."""
     if rules.ways == 1 or scenario.free is None:
         return np.array(scenario.offsets, np.int64)
-    destinations = scenario.destinations
-    most_legs = choices_of(scenario.network, rules, set(destinations[scenario.free].tolist())).most_legs
-    return offsets_of(np.where(scenario.free, most_legs[destinations, scenario.origins], np.diff(scenario.offsets)))
+    longest = choices.most_legs[scenario.destinations, scenario.origins] * scenario.free
+    return offsets_of(np.maximum(longest, np.diff(scenario.offsets)))
 
 
 def _put(state: Days, number: int, scenario: Scenario, rules: Rules, room: Ints) -> None:
     if scenario.delays is not None:
-        state.delays[number, : len(scenario.delays), : len(scenario.network.edges)] = scenario.delays
+        state.delays[number, : len(scenario.delays)] = scenario.delays
     by_truck = np.zeros((5, len(scenario)), np.int64)
     planned, late, budgets, silent, goals = by_truck
     planned[:], budgets[:], goals[:] = scenario.starts, scenario.limits(rules), KEEPS_ROUTE

@@ -64,12 +64,16 @@ class Network:
         self.edges = tuple(sorted(Edge(*edge) for edge in edges))
         self.hubs = tuple(sorted({hub for edge in self.edges for hub in edge[:2]}))
         require(self.edges, "The network has no roads.")
+        require(
+            all(edge.minutes >= 1 and edge.minutes % 1 == 0 for edge in self.edges),
+            "Each edge must take a whole number of minutes, and at least one.",
+        )
         self.hub_number = ReadOnlyDict({hub: number for number, hub in enumerate(self.hubs)})
         self.edge_number = ReadOnlyDict({edge[:2]: number for number, edge in enumerate(self.edges)})
         require(len(self.edge_number) == len(self.edges), "Two edges join the same hubs in one direction.")
         self.tails: Ints = read_only([self.hub_number[edge.tail] for edge in self.edges])
         self.heads: Ints = read_only([self.hub_number[edge.head] for edge in self.edges])
-        self.minutes: Ints = read_only([edge.minutes for edge in self.edges])
+        self.minutes: Ints = read_only([int(edge.minutes) for edge in self.edges])
         self.km: Floats = read_only([edge.km for edge in self.edges])
         self.aliases = ReadOnlyDict({hub: tuple((aliases or {}).get(hub, ())) for hub in self.hubs})
         self.names = tuple((*self.aliases[hub], hub)[0] for hub in self.hubs)

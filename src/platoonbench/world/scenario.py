@@ -2,15 +2,18 @@
 
 import hashlib
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, fields, replace
+from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import pairwise
 
 import numpy as np
 
 from platoonbench.arrays import Bools, Ints, offsets_of, read_only
+from platoonbench.errors import InputError, require
 from platoonbench.world.network import Network
 from platoonbench.world.settings import Rules
+
+MOST_MINUTES = 2**29  # sums of a few still fit the simulator's 32 bits
 
 
 @dataclass(frozen=True, eq=False)
@@ -31,9 +34,30 @@ class Scenario:
     delays: Ints | None = None  # by hour from minute 0, and edge: minutes added to a truck that enters then
 
     def __post_init__(self) -> None:
-        for part in fields(self)[1:]:
-            if (array := getattr(self, part.name)) is not None:
-                object.__setattr__(self, part.name, read_only(array))
+        """Compiled code checks no bounds, so whatever it will use as an index is checked here."""
+        trucks, roads = len(self.starts), len(self.network.edges)
+        self._keep("offsets", (trucks + 1,))
+        require(
+            trucks and self.offsets[0] == 0 and (self.offsets[1:] > self.offsets[:-1]).all(),
+            "A scenario needs at least one truck, and each truck at least one leg.",
+        )
+        self._keep("edges", (self.offsets[-1],), below=roads)
+        for name in ("starts", "budgets", "late"):
+            self._keep(name, (trucks,))
+        for name in ("free", "silent"):
+            self._keep(name, (trucks,), below=2, kind=bool)
+        self._keep("delays", (*np.shape(self.delays)[:1], roads))  # type: ignore[arg-type]
+
+    def _keep(self, name: str, shape: tuple[int, ...], below: int = MOST_MINUTES, kind: type = np.int64) -> None:
+        if (given := getattr(self, name)) is None:
+            return
+        array = np.asarray(given)
+        is_whole = array.dtype.kind in "iub" or (array.dtype.kind == "f" and (array % 1 == 0).all())
+        if not (array.shape == shape and is_whole and array.min(initial=0) >= 0 and array.max(initial=0) < below):
+            raise InputError(
+                f"A scenario's {name} must be {' by '.join(map(str, shape))} whole numbers from 0 to {below - 1:,}."
+            )
+        object.__setattr__(self, name, read_only(array.astype(kind, copy=False)))
 
     @classmethod
     def from_routes(cls, network: Network, routes: Sequence[Sequence[str]], starts: Sequence[int]) -> "Scenario":

@@ -42,7 +42,7 @@ class Simulator:
         moves: bool = True,
     ) -> None:
         require(not every_minute or observation in ("paper", "rich"), f"Only trucks with a choice read {observation}.")
-        self.scenarios, self.rules = list(scenarios), rules
+        self.scenarios, self.rules, self._network = list(scenarios), rules, scenarios[0].network
         self.observation, self.every_minute = observation, every_minute
         self._observer = Observer(observation, rules, moves)
         self._state = days.begin(scenarios, rules, self._observer.queue_sight(scenarios[0].network))
@@ -72,6 +72,14 @@ class Simulator:
 
     def load(self, scenarios: dict[int, Scenario]) -> None:
         """Start new days in the place of those with these numbers. The others stay where they are."""
+        network, rules = self._network, self.rules
+        require(
+            all(days.fits(day.network, network, rules) for day in scenarios.values()),
+            "A new day needs the same network.",
+        )
+        if days.choices_for(scenarios.values(), network, rules) is not self._state.choices:  # this simulator is a copy
+            choices = days.choices_for([*self.scenarios, *scenarios.values()], network, rules)
+            self._state = self._state._replace(choices=choices)
         for number, scenario in scenarios.items():
             self._state = days.replace_day(self._state, number, scenario, self.rules)
             self.scenarios[number], day = scenario, self._state.days[number]
