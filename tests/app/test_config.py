@@ -73,6 +73,7 @@ def test_what_is_typed_overrides_a_sweeps_grids():
         ("task=plan trips=t.csv scenario=Mon", "scenario= needs task=replay"),
         ("task=evaluate env.trucks=200000 env.test_scenarios=10000", "GB. Change env.trucks"),
         ("train=paper -m hydra/launcher=submitit_slurm", "set device=cpu or device=cuda"),
+        ("env.c_w=1,2", "add --multirun"),
         ("env.speed", "missing EQUAL"),
     ],
 )

@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import Any
 
 import hydra
+from hydra._internal.config_loader_impl import ConfigLoaderImpl
 from hydra._internal.core_plugins.basic_sweeper import BasicSweeper
 from hydra._internal.hydra import Hydra
 from hydra._internal.utils import create_config_search_path
@@ -70,17 +71,20 @@ class Composer:
 
     def batches(self, grid: Grid) -> list[Batch]:
         several = self.options.multirun or grid.from_sweep
-        multirun = several
-        if not several:  # a config may still ask for one
-            config = self._composed(expanded(grid.overrides, several), RunMode.MULTIRUN)
+        if not several:  # a config may still ask for a multirun
+            words = expanded(grid.overrides, several)
+            config = self._composed(words, RunMode.MULTIRUN)
             several = config.hydra.mode == RunMode.MULTIRUN
-            multirun = several or grid.has_seeds or _needs_multirun(config)
-        words = expanded(grid.overrides, several)
-        if multirun:
-            require(not self.options.run, "--run starts one job here, but this command is a multirun. Drop --run.")
-            return self._multiruns(words)
-        config = self._composed([*words, "hydra.mode=RUN"], RunMode.RUN)
-        return [Batch(self, config, [list(config.hydra.overrides.task)], [_job_of(config)])]
+            if not (several or grid.has_seeds or _needs_multirun(config)):
+                return [self._single_run(config, words)]
+        require(not self.options.run, "--run starts one job here, but this command is a multirun. Drop --run.")
+        return self._multiruns(expanded(grid.overrides, several))
+
+    def _single_run(self, config: DictConfig, words: list[str]) -> Batch:
+        """Composed for a multirun, a config lacks only what is swept over. Here that is refused."""
+        ConfigLoaderImpl.validate_sweep_overrides_legal(self.parser.parse_overrides(words), RunMode.RUN, True)
+        config.hydra.mode = RunMode.RUN
+        return Batch(self, config, [list(config.hydra.overrides.task)], [_job_of(config)])
 
     def _multiruns(self, words: list[str]) -> list[Batch]:
         """Hydra ignores the `hydra:` part of a config that is swept over, so each such config gets its own multirun."""

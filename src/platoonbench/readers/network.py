@@ -13,7 +13,6 @@ from platoonbench.readers.hubs.picking import pick_hubs
 from platoonbench.readers.inputs import roads_file
 from platoonbench.readers.names import HubNames
 from platoonbench.readers.notices import listed, notify
-from platoonbench.readers.roads.graphml import read_graphml_roads
 from platoonbench.readers.roads.links import Roads, usable_links
 from platoonbench.readers.roads.nodes import read_hubs, read_nodes
 from platoonbench.readers.roads.tabular import read_csv_roads
@@ -77,6 +76,8 @@ def _read_roads(path: Path, settings: EnvSettings) -> Roads:
     """A file's content tells its format, whatever its name."""
     sheet = Sheet(path)
     if "<graphml" in sheet.text[:5000] or path.suffix.lower() in (".graphml", ".xml"):
+        from platoonbench.readers.roads.graphml import read_graphml_roads  # networkx is slow to import
+
         return read_graphml_roads(path, sheet.text, settings)
     return read_tntp_roads(sheet, settings) if is_tntp(sheet) else read_csv_roads(sheet, settings)
 

@@ -35,7 +35,7 @@ def job_from(composed: DictConfig, choices: Mapping[str, Any]) -> Job:
     _check_baseline(composed.baseline)
     options = {group: choices[group] for group in GROUPS}
     chosen = [f"{group}={option}" for group, option in options.items()]
-    _check_names(config, chosen)
+    _check_names(config, options["baseline"], chosen)
 
     seeded_baseline = _seeded_baseline(composed)
     changes = _changes(config, chosen, options["train"], seeded_baseline)
@@ -75,7 +75,7 @@ def _check_baseline(baseline: DictConfig) -> None:
         _built(kind, plain(baseline), "baseline.")
 
 
-def _check_names(config: Config, chosen: list[str]) -> None:
+def _check_names(config: Config, option: str, chosen: list[str]) -> None:
     """They become folders, and tell methods apart in `scores.csv`."""
     algo, baseline = config.algo.name, config.baseline["name"]
     for name in (config.env.name, algo, baseline):
@@ -85,7 +85,8 @@ def _check_names(config: Config, chosen: list[str]) -> None:
     require(not is_taken, f"algo.name={algo} is a baseline's name. Choose another.")
     if (BUILT_IN / f"{baseline}.yaml").exists():
         # Composing is slow, and the preset of the chosen options is needed anyway.
-        built_in = preset(*chosen) if f"baseline={baseline}" in chosen else preset(f"baseline={baseline}")
+        is_own = (BUILT_IN / f"{option}.yaml").exists() and preset(*chosen)["baseline"]["name"] == baseline
+        built_in = preset(*chosen) if is_own else preset(f"baseline={baseline}")
         is_taken = built_in["baseline"]["_target_"] != config.baseline["_target_"]
         require(not is_taken, f"baseline.name={baseline} is a built-in baseline's. Choose another name.")
     require("optimum" in config.references, "references must list `optimum`, which shares are measured against.")
