@@ -86,3 +86,10 @@ def test_a_run_and_its_transfer_keep_their_choices_and_traffic(tmp_path):
         assert [settings[f"env.{key}"] for key in ("ways", "late_rate", "notice")] == [3, 0.3, 0]
         assert 0 < arena.main("hub_plan").scores("test").mean() <= arena.optimum("test").mean()
     run("task=evaluate", f"policy={run_folders(tmp_path)[0]}", *QUICK, *world[2:], f"out={tmp_path}")
+
+
+def test_an_evaluated_policy_is_carried_over_too(tmp_path):
+    few = "references=[optimum]", "baseline=no_wait", "wandb.mode=disabled"
+    run("task=evaluate", "policy=lookahead", "train=smoke", "transfer=[toy]", *few, f"out={tmp_path}")
+    arenas = {read(path)["arena"]["name"] for path in tmp_path.glob("evaluations/**/record.json")}
+    assert arenas == {"yrd-smoke", "toy-smoke"}

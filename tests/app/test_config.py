@@ -14,6 +14,7 @@ from platoonbench.app.arguments import expanded, grids, register_sweeps, split_a
     [
         ("algo=aqmix -m seed=0-3", "algo=aqmix seed=0,1,2,3"),
         ("corridor=[上海,a] label=lr=1", "corridor=['上海','a'] label='lr=1'"),
+        ("++trips=行程.csv ~out", "++trips='行程.csv' ~out"),
         ("seed=0-2,5", "seed=0,1,2,5"),
         ("-m seed=range(3) train.learning_rate=1e-3,2e-3", "seed=range(3) train.learning_rate=1e-3,2e-3"),
         ("--cfg job trips=行程(1),a.csv", "trips='行程(1),a.csv'"),
@@ -73,6 +74,10 @@ def test_what_is_typed_overrides_a_sweeps_grids():
         ("task=plan trips=t.csv scenario=Mon", "scenario= needs task=replay"),
         ("task=evaluate env.trucks=200000 env.test_scenarios=10000", "GB. Change env.trucks"),
         ("train=paper -m hydra/launcher=submitit_slurm", "set device=cpu or device=cuda"),
+        ("task=plan trips=t.csv algo=lookahead", "Name a trained policy="),
+        ("task=plan trips=t.csv animation=true", "animation= needs task=replay"),
+        ("task=replay policy=lookahead versus=team", "versus= is for a replay of two baselines"),
+        ("publish=true", "publish= needs task=report"),
         ("env.c_w=1,2", "add --multirun"),
         ("env.speed", "missing EQUAL"),
     ],

@@ -136,9 +136,9 @@ def _expanded(override: str, several: bool) -> str:
     key, _, value = override.partition("=")
     if _key(key) == "seed":
         return f"{key}={re.sub(r'([0-9]+)-([0-9]+)', _seeds, value)}"
-    if key == "corridor" and not set(value) & set("'\""):
+    if key.lstrip("+") == "corridor" and not set(value) & set("'\""):
         return f"{key}=[{','.join(_quoted(hub.strip()) for hub in value.strip('[]').split(',') if hub)}]"
-    if key in TEXT_KEYS and value != "null" and not value.startswith(("'", '"', "${")):
+    if key.lstrip("+") in TEXT_KEYS and value != "null" and not value.startswith(("'", '"', "${")):
         # Hydra's grammar refuses most file names that are not plain ASCII, unless they are quoted.
         parts = value.split(",") if several and not Path(value).exists() else [value]
         return f"{key}={','.join(map(_quoted, parts))}"

@@ -181,6 +181,10 @@ def _check_combination(job: Job, typed: set[str], several: bool) -> None:
     require_one_of("task", config.task, *tasks.NAMES)
     if config.task == "plan":
         require(not (config.policy and "baseline" in typed), "task=plan takes policy= or baseline=, not both.")
+    if config.task in ("plan", "replay"):
+        require(config.policy or "algo" not in typed, f"task={config.task} trains nothing. Name a trained policy=.")
+        in_use = config.task == "replay" and not config.policy
+        require(in_use or "versus" not in typed, "versus= is for a replay of two baselines. Use baseline=.")
     require(
         not (several and config.task in ("plan", "replay")),
         f"task={config.task} writes straight into `out`, so run one at a time, each with its own out=.",

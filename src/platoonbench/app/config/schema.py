@@ -23,11 +23,14 @@ ONLY_FOR = {
     "trips": ("plan", "replay"),
     "policy": ("evaluate", "plan", "replay"),
     "scenario": ("replay",),
+    "corridor": ("replay",),
+    "animation": ("replay",),
     "run": ("rerun",),
     "scores": ("report",),
     "beside": ("report", "train", "evaluate"),
     "leave_out": ("report",),
     "compare": ("report",),
+    "publish": ("report",),
 }
 
 
@@ -60,7 +63,7 @@ class Config:
     label: str | None = None  # train, or evaluate a policy: names it in reports, in place of its changes
     references: list[str] = field(default_factory=list)  # the baselines that are scored beside every method
     checkpoint_seconds: float = 5.0
-    transfer: list[str] = field(default_factory=list)  # train: other `env` presets to score the policy on
+    transfer: list[str] = field(default_factory=list)  # train, evaluate: other `env` presets to score on
     policy: str | None = None  # evaluate, plan, replay: a file, a run folder or a published policy's name
     allow_other_rules: bool = False  # use a policy under rules that it was not trained for
     trips: str | None = None  # plan, replay

@@ -11,10 +11,12 @@ from platoonbench.world.settings import EnvSettings, Rules
 
 
 def run(job: Job) -> None:
-    if job.config.policy:
-        evaluate(job, job.load_policy())
-    else:
-        scored_baselines(job)
+    policy = job.load_policy() if job.config.policy else None
+    for placed in (job, *(transferred(job, env) for env in job.config.transfer)):
+        if policy:
+            evaluate(placed, policy)
+        else:
+            scored_baselines(placed)
 
 
 def evaluate(job: Job, policy: TrainedPolicy) -> None:
