@@ -37,6 +37,8 @@ def minutes(environment):
         ("from,to,length_m,speed", "18000,10", {"speed_unit": "mps"}),
         ("from,to,km,speed_limit", "25,50", {}),
         ("from,to,km,maxspeed", "40,120", {}),
+        ("from,to,km,speed", "40,NA", {}),
+        ("from,to,distance,speed", "25 mi,50", {}),
         ("from,to,km,cost_minutes", "80,30", {}),
         ("from,to,weight", "0.5", {"time_unit": "hours"}),
         ("起点,终点,距离(公里)", "40", {}),
@@ -55,6 +57,7 @@ def test_times_lengths_and_speeds_under_their_names(load, header, cells, keys):
         *(("direction", cell, FORWARD) for cell in ("forward", "one-way", "FT", "1")),
         *(("Dir", cell, BACKWARD) for cell in ("reverse", "BA", "-1")),
         *(("direction", cell, BOTH) for cell in ("Both", "two way", "0", "")),
+        ("direction", "Directed", FORWARD),
         ("oneway", "-1", BACKWARD),
         ("oneway", "TF", BACKWARD),
         ("oneway", "B", BOTH),
@@ -98,6 +101,31 @@ def test_a_column_that_matters_and_is_not_read_is_refused_by_name(load, name):
 
 
 @pytest.mark.parametrize(
+    ("name", "first", "second"),
+    [
+        ("Type", "Directed", "Directed"),
+        ("flow", "forward", "both"),
+        ("restriction", "no trucks", ""),
+        ("fahrt", "1:30:00", "0:50:00"),
+        ("by lorry", "90 min", "50 min"),
+        *((name, "no", "yes") for name in ("ow", "osm_oneway", "truck_ok", "in_service")),
+        *((name, "90", "50") for name in ("time_per_trip", "updated_minutes", "raw_time", "vel")),
+    ],
+)
+def test_directions_and_times_under_other_names_are_refused(load, name, first, second):
+    rows = f"\na,b,40,{first}\nb,c,40,{second}\n"
+    with pytest.raises(InputError, match=f"the column '{name}'"):
+        load(roads=f"from,to,km,{name}{rows}")
+    assert minutes(load(roads=f"from,to,km,note {name}{rows}"))["ba"] == 30
+
+
+@pytest.mark.parametrize("hubs", ["id,hub\na,1\nb,0\nc,1\n", "id,kind\na,hub\nb,bend\nc,hub\n"])
+def test_a_column_that_says_which_nodes_are_hubs_is_not_ignored(load, hubs):
+    with pytest.raises(InputError, match="which rows are hubs"):
+        load(roads="from,to,km\na,b,40\nb,c,40\n", hubs=hubs)
+
+
+@pytest.mark.parametrize(
     ("roads", "keys", "message"),
     [
         ("from,to,km,time\na,b,80,2\n", {}, "time does not state its units. Set env.time_unit"),
@@ -109,6 +137,7 @@ def test_a_column_that_matters_and_is_not_read_is_refused_by_name(load, name):
         ("from,to,minutes\na,b,80\n", {"length_unit": "km"}, "env.length_unit applies to nothing"),
         ("from,to,km\na,b,80\n", {"speed_unit": "mph"}, "env.speed_unit applies to nothing"),
         ("from,to,km\na,b,80\n", {"length_unit": "miles"}, "states km, but env.length_unit is miles"),
+        ("from,to,distance\na,b,80 km\n", {"length_unit": "miles"}, "states km, but env.length_unit is miles"),
         ("from,to,km\na,b,80\n", {"nodes": "id,x,y\nq,1,2\n"}, "env.nodes applies to nothing"),
         ("from,to,km,direction\na,b,80,NB\n", {}, "direction must be forward, backward or both, not 'NB'"),
         ("from,to,km,oneway,two_way\na,b,80,1,1\n", {}, "oneway and two_way disagree"),

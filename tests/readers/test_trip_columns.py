@@ -30,6 +30,7 @@ def with_column(name, first, second, times=("07:00", "07:00")):
         ("Datum", "01.03.2027", "03.03.2027", date(2027, 3, 1)),
         ("日期", "2027年3月1日", "2027年3月3日", date(2027, 3, 1)),
         ("day", "March 1st, 2027", "3 Mar 2027", date(2027, 3, 1)),
+        ("date", "46447", "46449", date(2027, 3, 1)),
         ("day", "1", "3", 1),
         ("day_no", "Day 4", "Day 6", 4),
         ("dayIndex", "0.0", "2.0", 0),
@@ -48,7 +49,34 @@ def test_times_are_shown_as_they_were_given(read):
     (dated,), (named,) = read(with_column("date", "2027-02-28", "2027-03-01")), read(with_column("day", "Sat", "Sun"))
     assert (dated.moment(120 + DAY), named.moment(2 * DAY)) == ("2027-03-01 07:00", "Mon 05:00")
     (unclear,) = read(with_column("date", "03/04/2027", "03/04/2027"))
-    assert unclear.moment(120) == "07:00"
+    assert (unclear.moment(120), unclear.moment(DAY)) == ("03/04/2027 07:00", "03/04/2027 (+1) 05:00")
+
+
+@pytest.mark.parametrize("filler", ["1900-01-01", "1899-12-30", "1/0/1900", "30.12.1899"])
+def test_a_date_that_a_program_put_before_a_time_is_no_date(read, filler):
+    times = f"{filler} 23:50:00", f"{filler} 00:05:00"
+    with pytest.raises(InputError, match="is 00:05 before or after"):
+        read(with_column("cargo", "tea", "oil", times))
+    assert read(with_column("day", "1", "2", times))[0].scenario.starts.tolist() == [50, 65]
+
+
+def test_a_count_of_hours_that_may_be_a_clock_time_is_refused(read):
+    text = "from,to,departure (hrs)\nwuxi,hefei,{}\nwuxi,hefei,{}\n"
+    assert read(text.format("7.50", "7.75"))[0].scenario.starts.tolist() == [150, 165]
+    for times in (("0730", "0745"), ("7.30", "7.45")):
+        with pytest.raises(InputError, match="a clock time, or a count of hours"):
+            read(text.format(*times))
+
+
+def test_an_offset_of_days_beside_dates_is_not_ignored(read):
+    with pytest.raises(InputError, match="the column 'day_offset'"):
+        read(with_column("day_offset", "0", "1", ["2027-03-01 07:00"] * 2))
+
+
+@pytest.mark.parametrize("placeholder", ["NA", "-", "#N/A"])
+def test_a_placeholder_is_no_limit(read, placeholder):
+    for name, cell in (("max_wait", "4"), ("deadline", "08:10")):
+        assert read(with_column(name, cell, placeholder))[0].scenario.limits(Rules()).tolist() == [4, 20]
 
 
 def test_columns_of_days_must_agree(read):
@@ -128,6 +156,14 @@ def test_limits_and_days_that_cannot_be_read(read, name, cell, message):
         *((name, "2027-03-01", "2027-03-08") for name in ("order_date", "created_at", "giorno", "when")),
         ("journée", "Monday", "Tuesday"),
         ("Tag", "1", "2"),
+        ("when", "1 Mar", "8 Mar"),
+        ("on", "3/1", "3/8"),
+        ("Datum der Fahrt", "1", "2"),
+        ("maxhold", "0", "5"),
+        ("w_max", "0", "5"),
+        ("room", "0 min", "5 min"),
+        ("by", "08:10", "n/a"),
+        ("active", "yes", "no"),
         ("can_wait", "no", "yes"),
         ("via", "wuxi", ""),
         ("timezone", "CET", "GMT"),

@@ -13,6 +13,7 @@ from platoonbench.errors import InputError, require
 from platoonbench.readers.clock import DAY, Day, clock_text, day_text
 from platoonbench.readers.delays import read_delays
 from platoonbench.readers.network import refuse_distortion
+from platoonbench.readers.tables.column import Column
 from platoonbench.readers.tables.table import Table
 from platoonbench.readers.tables.text import folded
 from platoonbench.readers.tables.units import UNITS
@@ -157,7 +158,14 @@ def _refuse_telling_cells(table: Table) -> None:
             raise table.refusal(column, "several trucks in a row", "Give each trip a row of its own.")
         if texts <= {"am", "pm", "a.m.", "p.m."}:
             raise table.refusal(column, "the half of the day", "Write times as 1:05 PM or 13:05.")
-        if not TRIPS.is_harmless(column.heading) and all(map(ENDS_IN_A_TIME.fullmatch, texts)):
-            raise table.refusal(column, "a time of each trip", "A time that it must keep goes in deadline.")
+        if not TRIPS.is_harmless(column.heading) and _holds_times(column.without_placeholders()):
+            raise table.refusal(
+                column, "a time of each trip", "A limit that it must keep goes in deadline or max_wait."
+            )
         if any(map(CALLED_OFF.fullmatch, texts)):
             raise table.refusal(column, "trips that are called off", "Delete their rows.")
+
+
+def _holds_times(column: Column) -> bool:
+    texts, unit = {text.lower() for text in set(column.cells)} - {"", "none"}, column.unit_of_cells()
+    return bool(unit and unit.kind == "time") or bool(texts and all(map(ENDS_IN_A_TIME.fullmatch, texts)))

@@ -15,6 +15,7 @@ from platoonbench.readers.tables.text import folded
 FORWARD, BOTH, BACKWARD = 1, 0, -1
 WAYS = {
     **dict.fromkeys(("1", "1.0", "forward", "fwd", "ft", "ab", "oneway", "one", "->", "→", "单向"), FORWARD),
+    **{"directed": FORWARD, "undirected": BOTH},
     **dict.fromkeys(("0", "0.0", "both", "bothways", "b", "twoway", "two", "bidirectional", "<->", "↔", "双向"), BOTH),
     **dict.fromkeys(("-1", "-1.0", "backward", "reverse", "tf", "ba", "<-", "←"), BACKWARD),
 }
@@ -53,13 +54,6 @@ def stated_ways(table: Table) -> list[int | None]:
                 raise InputError(f"{column.where(row)}: {stated[0][0].title} and {column.title} disagree.")
             ways[row] = ways[row] if way is None else way
     return ways
-
-
-def refuse_unread_directions(table: Table) -> None:
-    """Whatever its name, a column that calls roads one-way or closed matters."""
-    for column in table.unmarked():
-        if any(re.fullmatch(r"one[ _-]?way|closed|单[向行]", cell.lower()) for cell in set(column.cells)):
-            raise table.refusal(column, "one-way or closed roads", "Use the columns oneway and closed.")
 
 
 def closed_rows(table: Table) -> Bools:

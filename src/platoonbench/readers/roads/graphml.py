@@ -16,7 +16,7 @@ from platoonbench.readers.roads.layout import ROADS
 from platoonbench.readers.roads.links import Roads, in_degrees
 from platoonbench.readers.roads.measures import Measures
 from platoonbench.readers.roads.nodes import PLACES, describe_nodes
-from platoonbench.readers.roads.tabular import OSMNX_UNITS, roads_in
+from platoonbench.readers.roads.tabular import OSMNX_UNITS, refuse_unread, roads_in
 from platoonbench.readers.tables.column import Column
 from platoonbench.readers.tables.headings import Layout, heading_of
 from platoonbench.readers.tables.table import Table
@@ -37,7 +37,7 @@ def read_graphml_roads(path: Path, text: str, settings: EnvSettings) -> Roads:
         _fill_speed_limits(edges)
 
     table = _table(path, edges, ROADS, lambda row: f"{path}, edge {edges[row]['from']} to {edges[row]['to']}")
-    table.refuse_unread()
+    refuse_unread(table)
     measures = Measures(table, settings, OSMNX_UNITS if from_osm else {})
     if measures.columns["time"] and measures.columns["length"]:
         # Times are set aside only if the user asks for the lengths.

@@ -41,9 +41,10 @@ ROADS = Layout(
     required=("from", "to"),
     several=("time", "length", "speed", "closed", "open", "access"),
     labels=("from", "to", "weight", "dir_flag"),
+    sparse=("speed", "speed_limit"),
     unread=(
         Unread(
-            "directions?|dir|ways?|oneway|uni|unidir|einbahn[a-z]*|sens|"
+            "direction[a-z]*|(?:un)?directed|(?:one|two|bi|uni)?dir|ways?|oneway|ow|uni|^bi$|einbahn[a-z]*|sens|sentido|"
             "both|reverse|reversible|back|backwards?|forwards?|return|ab|ba",
             "a direction",
             "Give each direction a row of its own, or a column oneway with yes or no.",
@@ -57,18 +58,25 @@ ROADS = Layout(
         ),
         Unread(
             "[a-z]*time|^t$|eta|dur|duration|transit|delay|penalty|congestion|seconds|minutes|hours|days|factor|"
-            "multiplier|[a-z]*zeit|temps|durée|tiempo|时间",
+            "^tmin$|^(?:drive|driving|travel)$|multiplier|[a-z]*zeit|temps|durée|tiempo|时间",
             "a travel time",
             "Give the whole time in one column, minutes.",
         ),
         Unread(
-            "[a-z]*speed|spd|tempo|^v$|^limit$|kph|mph|mps|vitesse|velocidad|速",
+            "[a-z]*speed|spd|vel|tempo|^v$|^limit$|kph|mph|mps|vitesse|velocidad|速",
             "a speed",
             "Name it speed_kph or speed_mph to have it read.",
         ),
         Unread("length|distance|dist|km|miles", "a length", "Name it km or miles to have it read."),
         Unread("closed|banned|prohibited|forbidden", "closures", "Name it closed, with yes or no."),
+        Unread(
+            "usable|drivable|in service|^(?:is )?valid$|(?:trucks?|hgv) (?:ok|access|permitted)",
+            "closures",
+            "Name it open, with yes or no.",
+            if_varied=True,
+        ),
     ),
     # Bookkeeping, rates, and the parameters of traffic assignment.
-    harmless="way id|osm|updated|modified|created|built|surveyed|survey|per|capacity|vdf|ruc|bays?|raw|straight|biway",
+    harmless="way id|osm(?! (?:one|max))|per(?! (?:trip|leg|link|edge|road|segment))|capacity|vdf|ruc|bays?|straight|"
+    "biway|(?:updated|modified|created|built|surveyed|survey)(?!.* (?:mins?|minutes|hours|speed))|raw(?!.* time)",
 )

@@ -32,7 +32,7 @@ class Measures:
         )
 
     def unit(self, kind: str, column: Column) -> Unit | None:
-        stated = column.unit(kind) or self.conventions.get(kind)
+        stated = column.unit(kind) or self.conventions.get(kind) or _unit_of_cells(column, kind)
         if stated and len(self.columns[kind]) > 1 and column.heading.unit:
             return stated  # the key is for the column beside it
         unit = file_unit(self.table.path, self.settings, kind, stated)
@@ -103,3 +103,8 @@ class Measures:
                 f"holds times, or env.length_unit ({', '.join(FACTORS['length'])}) if it holds lengths."
             )
         self.columns[kinds[0]] = [weight]
+
+
+def _unit_of_cells(column: Column, kind: str) -> Unit | None:
+    unit = column.unit_of_cells()
+    return unit if unit and unit.kind == kind else None

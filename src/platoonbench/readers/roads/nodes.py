@@ -43,6 +43,7 @@ def read_hubs(path: Path, nodes: Collection[str], roads: Roads, quiet: bool = Fa
     """The nodes that the file lists. Their names and positions go into `roads`."""
     table = Table.read(path, HUBS)
     table.refuse_unread()
+    _refuse_unread_marks(table)
     ids = HubNames(nodes, roads.names, "node").find_all(table["id"])
     seen: set[str] = set()
     for row, hub in enumerate(ids):
@@ -54,6 +55,15 @@ def read_hubs(path: Path, nodes: Collection[str], roads: Roads, quiet: bool = Fa
     if marks := table.get("is_hub"):
         return {hub for hub, marked in zip(ids, marks.filled().chosen(ANSWERS, "yes or no"), strict=True) if marked}
     return seen
+
+
+def _refuse_unread_marks(table: Table) -> None:
+    """A file may list other nodes too, and say in a column which are hubs."""
+    for column in table.unmarked():
+        texts = {text.lower() for text in column.cells}
+        marks = column.heading.name == "hub" and texts <= {"", *ANSWERS}
+        if len(texts) > 1 and (marks or "hub" in texts):
+            raise table.refusal(column, "which rows are hubs", "Use a column is_hub, with yes or no.")
 
 
 def read_nodes(path: Path, nodes: Collection[str], roads: Roads) -> None:

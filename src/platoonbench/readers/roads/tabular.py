@@ -1,5 +1,6 @@
 """Roads in CSV: a list of them, or a matrix."""
 
+import re
 from collections.abc import Hashable, Sequence
 from pathlib import Path
 
@@ -14,7 +15,6 @@ from platoonbench.readers.roads.directions import (
     FORWARD,
     closed_rows,
     one_way_links,
-    refuse_unread_directions,
     rows_for_trucks,
     stated_ways,
 )
@@ -22,7 +22,7 @@ from platoonbench.readers.roads.layout import ROADS
 from platoonbench.readers.roads.links import Link, Roads, in_degrees
 from platoonbench.readers.roads.measures import Measures
 from platoonbench.readers.roads.nodes import positions_in
-from platoonbench.readers.tables.column import Column
+from platoonbench.readers.tables.column import DURATION, Column
 from platoonbench.readers.tables.headings import heading_of
 from platoonbench.readers.tables.matrix import Matrix, find_matrix
 from platoonbench.readers.tables.table import MissingHeaderError, Table
@@ -30,6 +30,7 @@ from platoonbench.readers.tables.text import Sheet
 from platoonbench.readers.tables.units import UNITS
 from platoonbench.world.settings import EnvSettings
 
+TELLING = re.compile(r"one[ _-]?way|directed|(?:for|back)wards?|->|<-|[→←]|单[向行]|closed|blocked|no (?:trucks?|hgv)")
 OSMNX_UNITS = {"time": UNITS["seconds"], "length": UNITS["m"], "speed": UNITS["kph"]}
 
 
@@ -42,8 +43,7 @@ def read_csv_roads(sheet: Sheet, settings: EnvSettings) -> Roads:
         if matrix := find_matrix(sheet, square=False):
             return _matrix_roads(sheet.path, matrix, settings)
         raise
-    table.refuse_unread()
-    refuse_unread_directions(table)
+    refuse_unread(table)
     _refuse_near_namesakes(table)
     if gmns.is_gmns(table):
         roads = roads_in(table, gmns.measures_of(table, settings), usual=FORWARD)
@@ -59,6 +59,19 @@ def read_csv_roads(sheet: Sheet, settings: EnvSettings) -> Roads:
         roads.geographic &= in_degrees(positions)
     table.list_spare()
     return roads
+
+
+def refuse_unread(table: Table) -> None:
+    """Whatever its name, a column matters if it calls roads one-way or closed, or holds times or speeds."""
+    table.refuse_unread()
+    for column in table.unmarked():
+        texts = {text.lower() for text in set(column.cells)} - {""}
+        if any(map(TELLING.fullmatch, texts)):
+            raise table.refusal(column, "one-way or closed roads", "Name it direction or closed to have it read.")
+        unit = column.unit_of_cells()
+        timed = (unit and unit.kind != "length") or (texts and all(map(DURATION.fullmatch, texts)))
+        if timed and not table.layout.is_harmless(column.heading):
+            raise table.refusal(column, "a time or a speed", "Name it time or speed to have it read.")
 
 
 def roads_in(table: Table, measures: Measures, usual: int, by_length: bool = False) -> Roads:

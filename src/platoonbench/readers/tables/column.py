@@ -18,6 +18,7 @@ Value = TypeVar("Value")
 YES = ("1", "1.0", "true", "yes", "y", "t", "x", "是", "wahr", "ja", "vrai", "oui")
 NO = ("0", "0.0", "false", "no", "n", "f", "否", "falsch", "nein", "faux", "non")
 ANSWERS = dict.fromkeys(YES, True) | dict.fromkeys(NO, False)
+PLACEHOLDERS = ("-", "\N{EN DASH}", "\N{EM DASH}", "na", "n/a", "#n/a", "nan", "nat", "null")  # for an empty cell
 ENDLESS = ("inf", "+inf", "infinity", "∞")
 UNCLEAR = re.compile(r"-?[1-9]\d{0,2}[.,]\d{3}")  # a fraction, or thousands?
 GROUPED = re.compile(r"-?\d{1,3}([., '])\d{3}((?:\1\d{3})*(?:(?!\1)[.,]\d+)?)")
@@ -53,6 +54,9 @@ class Column:
         if "" in self.cells:
             raise InputError(f"{self.where(self.cells.index(''))}: {self.title} is empty.")
         return self
+
+    def without_placeholders(self) -> "Column":
+        return replace(self, cells=["" if cell.lower() in PLACEHOLDERS else cell for cell in self.cells])
 
     def of_rows(self, rows: Sequence[int]) -> "Column":
         return replace(self, cells=[self.cells[row] for row in rows], where=lambda row: self.where(rows[row]))
@@ -115,6 +119,13 @@ class Column:
         odd = heading.unit.kind != kind if heading.unit else heading.aside and "h:m" not in heading.aside
         require(not odd, f"{self.where(0)}: the column {self.title!r} does not name a known unit of {kind}.")
         return heading.unit
+
+    def unit_of_cells(self) -> Unit | None:
+        """The unit that every filled cell carries, as in `40 km`."""
+        parts = map(_split_unit, set(self.cells) - {""})
+        units = (unit if re.fullmatch(r"[\d.,]+", digits) else None for digits, unit in parts)
+        first = next(units, None)
+        return first if first and all(unit == first for unit in units) else None
 
     def _decimal_marks(self) -> str:
         """The mark that some cell proves to be the decimal one; else the point, unless semicolons hint otherwise."""

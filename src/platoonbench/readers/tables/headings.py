@@ -77,6 +77,7 @@ class Layout:
     required: Sequence[str]
     several: Sequence[str] = ()  # roles that read every column that fits
     labels: Sequence[str] = ()  # roles for which a second column only says the same again, as a name beside an id
+    sparse: Sequence[str] = ()  # roles in which a placeholder such as NA can only mean an empty cell
     unread: Sequence[Unread] = ()
     harmless: str = ""  # words of headings that only look like the unread
 

@@ -5,13 +5,13 @@ from dataclasses import dataclass
 from itertools import islice
 
 from platoonbench.errors import require
-from platoonbench.readers.tables.column import Column
+from platoonbench.readers.tables.column import PLACEHOLDERS, Column
 from platoonbench.readers.tables.headings import heading_of
 from platoonbench.readers.tables.text import DELIMITERS, HEADER_WITHIN, Line, Sheet, folded
 
 MAX_CELLS = 4_000_000
 TOTALS = ("total", "totals", "sum", "all", "grand total", "合计", "总计")
-NOTHING = ("-", "–", "—", "x", "na", "n/a", "nan")  # noqa: RUF001
+NOTHING = (*PLACEHOLDERS, "x")
 # What people write in the corner: nothing, what the rows are, both axes, or what the cells hold.
 CORNER = re.compile(r"(unnamed 0|(from|origin|o)( \w+)*|zone|taz|hub|city|node|id|name|distance|time|trips|demand|)")
 ROWS_ARE_DESTINATIONS = re.compile(r"(to|dest|destination|d)( \w+)*")

@@ -24,6 +24,8 @@ class Table:
         self.path, self.layout = path, layout
         assigned = layout.assign([column.heading for column in columns])
         self._roles = {role: [columns[place] for place in places] for role, places in assigned.items()}
+        for role in self._roles.keys() & layout.sparse:
+            self._roles[role] = [column.without_placeholders() for column in self._roles[role]]
         taken = set(chain(*assigned.values()))
         self.spare = [column for place, column in enumerate(columns) if place not in taken and any(column.cells)]
         self.rows = len(columns[0].cells)

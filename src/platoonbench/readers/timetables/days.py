@@ -23,6 +23,9 @@ WEEKDAY_NAMES = (
 DAY_NUMBER = re.compile(r"(?:day|d)?[ _]?(\d{1,5})(?:\.0)?")
 ORDERS = ("dmy", "mdy", "ymd")
 NO_YEAR = datetime(4, 1, 1)
+YEARLESS = re.compile(r"\d\d?/\d\d?|\d\d?\.\d\d?\.|\d\d?[ -][a-z]{3,9}|[a-z]{3,9}[ -]\d\d?")
+# A spreadsheet saves a date that has lost its format as a count of days. These lie between 1982 and 2064.
+SERIALS, SERIAL_ZERO = range(30_000, 60_000), date(1899, 12, 30).toordinal()
 
 
 @dataclass(frozen=True)
@@ -33,7 +36,8 @@ class Calendar:
 
     def day(self, number: int) -> Day | None:
         if self.kind == DATE:
-            return date.fromordinal(number) if self.certain else None
+            typed = (text for text, own in self.numbers.items() if own == number)
+            return date.fromordinal(number) if self.certain else next(typed, None)
         return WEEKDAYS[number % 7] if self.kind == WEEKDAY else number
 
 
@@ -43,6 +47,8 @@ def kind_of(text: str) -> str:
 
 def looks_like_a_day(text: str) -> bool:
     """A bare number might be anything."""
+    if YEARLESS.fullmatch(text) and kind_of(text) == DATE:
+        return any(_date(f"{text} 2000", order) for order in ORDERS[:2])
     if kind_of(text) == DATE:
         return bool(re.search(r"(19|20)\d\d|\d[-/.]\w+[-/.]\d\d", text)) and any(_date(text, way) for way in ORDERS)
     return len(text) > 2 and text.startswith("day") if kind_of(text) == NUMBER else len(text) > 2 or not text.isascii()
@@ -56,7 +62,10 @@ def read_days(places: Mapping[str, str], hint: str = "") -> Calendar:
     if kind == WEEKDAY:
         return Calendar(kind, {text: _weekday(text) or 0 for text in places})
     if kind == NUMBER:
-        return Calendar(kind, {text: int(re.findall(r"\d+", text)[0]) for text in places})
+        numbers = {text: int(re.findall(r"\d+", text)[0]) for text in places}
+        if all(text[0].isdigit() and number in SERIALS for text, number in numbers.items()):
+            return Calendar(DATE, {text: SERIAL_ZERO + number for text, number in numbers.items()})
+        return Calendar(kind, numbers)
     hinted = "".join(dict.fromkeys(re.findall(r"[dmy]", hint)))
     return _read_dates(places, (hinted,) if hinted in ORDERS and "yy" in hint else ORDERS)
 

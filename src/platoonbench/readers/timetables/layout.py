@@ -45,6 +45,7 @@ TRIPS = Layout(
     required=("origin", "destination", "departure"),
     several=("day", "max_wait"),
     labels=("origin", "destination", "truck"),
+    sparse=("route", "late", "max_wait", "latest_departure", "deadline"),
     unread=(
         Unread(
             "[a-z]*deadline|due|latest|cut ?off|window|tw|later|appointment|until|promised|sla|frist|最晚|截止|"
@@ -59,7 +60,9 @@ TRIPS = Layout(
         ),
         Unread(
             "[a-z]*wait[a-z]*|slack|flex[a-z]*|tolerance|buffer|margin|leeway|grace|hold|idle|dwell|layover|"
-            "^max$|^limit$|warte[a-z]*|patience|detour|urgent|platoon[a-z]*|等待",
+            "^max$|^limit$|warte[a-z]*|patience|detour|urgent|platoon[a-z]*|non ?stop|puffer[a-z]*|attente|espera|等待|"
+            "max(?:hold|late|delay|dwell|idle|slack|stop)[a-z]*|^[tw] ?max$|^max [tw]$|timebudget|hard limit|"
+            "^spare$|^allowance$",
             "how a truck may wait",
             "The most minutes that it may wait go in max_wait.",
         ),
@@ -78,13 +81,21 @@ TRIPS = Layout(
             "how often a trip is made",
             "Give each trip that is made a row of its own.",
         ),
+        Unread(
+            "^(?:is )?(?:active|enabled|included?|excluded?|skip|ignored?)$",
+            "which trips are made",
+            "Delete the rows of the others.",
+            if_varied=True,
+        ),
+        Unread("next ?day|overnight", "the day of each trip", "Give it in one column, date or day.", if_varied=True),
     ),
     harmless="created|updated|modified|booked|entered|lat|lon|lng|latitude|longitude",
 )
 # These matter only in some files.
 CALENDAR = Unread(
     "(?!up|vali|candi)[a-z]*date|(?!holi)[a-z]*day|week[a-z]*|wk|month|(?<!model )year|period|night|"
-    "mon|tue|wed|thu|fri|^d$|dy|doy|dom|julian|giorno|dag|日|天|周|月|年",
+    "mon|tue|wed|thu|fri|^d$|dt|dy|doy|dom|julian|dayof[a-z]+|datestamp|y+mmdd|ddmmy+|mmddy*|"
+    "[a-z]*datum|(?:liefer|fahr|werk|verkehrs)tag|jour|semaine|fecha|giorno|dag|日|天|周|月|年",
     "the day of each trip",
     "Give it in one column, date or day.",
 )

@@ -120,7 +120,7 @@ class Times:
         numbers = np.array([calendar.numbers[text] for text in texts])
         for column, other in others:
             if days.kind_of(other[0]) == days.NUMBER != kind:
-                self.table.set_aside(column)
+                self._set_aside_numbers(column, other, numbers)
                 continue
             same = days.kind_of(other[0]) == kind
             own = calendar if same else days.read_days(_places([(column, other)]))
@@ -128,6 +128,13 @@ class Times:
             for row in np.flatnonzero(apart if same else (apart - apart[0]) % 7)[:1]:
                 raise InputError(f"{column.where(row)}: {main.title} and {column.title} give different days.")
         return calendar, numbers
+
+    def _set_aside_numbers(self, column: Column, texts: list[str], numbers: Ints) -> None:
+        """Beside dates, days' numbers say nothing new, unless they are offsets or tell one date's rows apart."""
+        divides = len(set(zip(numbers.tolist(), texts, strict=True))) > len(np.unique(numbers))
+        if divides or ("offset" in column.heading.name and len(set(texts)) > 1):
+            raise self.table.refusal(column, CALENDAR.meaning, CALENDAR.advice)
+        self.table.set_aside(column)
 
     def _refuse_unread_days(self) -> None:
         """Without dates, a column that tells rows' days apart matters, whatever its name."""
