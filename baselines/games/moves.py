@@ -4,7 +4,6 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
-from platoonbench.baselines.courses import Courses, courses_of
 
 from platoonbench.arrays import Bools, Ints, compiled, offsets_of
 from platoonbench.world import rewards
@@ -13,6 +12,7 @@ from platoonbench.world.protocols import Fleet, Plan
 from platoonbench.world.scenario import Scenario
 from platoonbench.world.settings import Rules
 
+from ..courses import Courses, courses_of
 from .response import Payoffs, Plans, no_counts, register, respond
 from .turns import Turns, shares_of
 

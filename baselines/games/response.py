@@ -3,10 +3,10 @@
 from typing import Any, NamedTuple
 
 import numpy as np
-from platoonbench.baselines.courses import Courses
 
 from platoonbench.arrays import Floats, Ints, compiled
 
+from ..courses import Courses
 from .turns import TIE, Turns
 
 PAGE = 64  # minutes of a lane whose counts are stored together

@@ -3,11 +3,12 @@
 from typing import NamedTuple
 
 import numpy as np
-from platoonbench.baselines.settings import AUTO, PAPER_DEFAULTS, WIDER_DEFAULTS, BestResponseSettings
 
 from platoonbench.arrays import Floats
 from platoonbench.world import rewards
 from platoonbench.world.settings import Rules
+
+from ..settings import AUTO, PAPER_DEFAULTS, WIDER_DEFAULTS, BestResponseSettings
 
 TIE = 1e-9  # a smaller gain is float error
 NO_LIMIT = 2**40

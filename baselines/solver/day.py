@@ -7,8 +7,6 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 import numpy as np
-from platoonbench.baselines.courses import Courses, courses_of
-from platoonbench.baselines.settings import OptimumSettings
 
 from platoonbench.arrays import Bools, Floats, Ints, offsets_of
 from platoonbench.world import rewards
@@ -17,6 +15,8 @@ from platoonbench.world.protocols import Plan
 from platoonbench.world.scenario import Scenario
 from platoonbench.world.settings import Rules
 
+from ..courses import Courses, courses_of
+from ..settings import OptimumSettings
 from .graph import WAITING, Graph, Times, graph_of
 from .prices import Market
 from .rounding import journeys_at

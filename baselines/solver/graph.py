@@ -8,9 +8,10 @@ charges one such saving as its fee, since its leader saves nothing. So the retur
 from typing import Any, NamedTuple
 
 import numpy as np
-from platoonbench.baselines.courses import Courses
 
 from platoonbench.arrays import Bools, Floats, Ints, compiled, offsets_of, ranges
+
+from ..courses import Courses
 
 WAITING = -1  # in place of a move
 ARRIVED = -1  # in place of a strand
@@ -60,7 +61,8 @@ class Graph(NamedTuple):
     def cost_by_truck(self, trucks: int) -> Floats:
         """With all of these arcs driven. A slot's fee goes to its first truck."""
         leaders = self.slot_starts()[:-1]
-        return np.bincount(self.truck, self.cost, trucks) + np.bincount(self.truck[leaders], self.fee[leaders], trucks)
+        fees = np.bincount(self.truck[leaders], self.fee[leaders], trucks)
+        return np.asarray(np.bincount(self.truck, self.cost, trucks) + fees, float)
 
 
 class Times(NamedTuple):

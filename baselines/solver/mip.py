@@ -54,7 +54,7 @@ def _model_of(cost: Floats, rows: Any, low: Floats, high: Floats, whole: Bools) 
     highs, matrix = highspy.Highs(), sparse.csc_array(rows)
     highs.silent()
     highs.setOptionValue("threads", 1)
-    model = highspy.HighsLp()
+    model: Any = highspy.HighsLp()
     model.num_row_, model.num_col_ = matrix.shape
     model.col_cost_, model.col_lower_, model.col_upper_ = cost, np.zeros(len(cost)), np.ones(len(cost))
     model.row_lower_, model.row_upper_ = low, high

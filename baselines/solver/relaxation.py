@@ -6,16 +6,17 @@ are raised where trucks want to go, which tightens the bound.
 """
 
 import numpy as np
-from platoonbench.baselines.games.slots import departure_slots
-from platoonbench.baselines.games.turns import turns_of
-from platoonbench.baselines.games.waits import best_delays
-from platoonbench.baselines.settings import BestResponseSettings
 
 from platoonbench.arrays import Floats, Ints, compiled
 from platoonbench.world import rewards
 from platoonbench.world.protocols import Plan
 from platoonbench.world.scenario import Scenario
 from platoonbench.world.settings import Rules
+
+from ..games.slots import departure_slots
+from ..games.turns import turns_of
+from ..games.waits import best_delays
+from ..settings import BestResponseSettings
 
 ROUNDS = 800
 FLOOR = 1e-3  # limits how fast an unwanted slot's price falls

@@ -1,12 +1,12 @@
 """The best journeys on a graph: prices narrow it down, and branch and bound settles what is left."""
 
 import numpy as np
-from platoonbench.baselines.settings import OptimumSettings
 from scipy import sparse
 from scipy.sparse import csgraph
 
 from platoonbench.arrays import Bools, Floats, Ints
 
+from ..settings import OptimumSettings
 from .branching import Branching
 from .graph import Graph
 from .prices import Market, cooling
@@ -77,7 +77,7 @@ class Search:
         return float(self._gaps()[is_open].clip(0).sum())
 
     def _gaps(self) -> Floats:
-        return np.bincount(self.groups, self.costs - self.least)
+        return np.asarray(np.bincount(self.groups, self.costs - self.least), float)
 
     def _offer(self, driven: Bools) -> None:
         """Each group takes this schedule if it is better."""

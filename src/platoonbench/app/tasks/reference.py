@@ -4,12 +4,12 @@ import math
 import time
 
 from platoonbench.app.config import Job
+from platoonbench.app.store.arenas import environment_of
 from platoonbench.app.store.outputs import Outputs
-from platoonbench.app.store.records import environment_of, identity_of
 from platoonbench.app.store.scoring import build_baseline
 from platoonbench.errors import require
 from platoonbench.evaluation.reference import key_of, packed, stored_plan
-from platoonbench.files import write_whole
+from platoonbench.files import identity_of, write_whole
 from platoonbench.world.playing import follow
 from platoonbench.world.protocols import Planner
 from platoonbench.world.schedule import Schedule
