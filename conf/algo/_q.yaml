@@ -1,6 +1,21 @@
 # What the Q-learners share. An algo's config that has no `_target_` gets this too.
 _target_: platoonbench.algorithms.q.settings.AlgoSettings
 presets:
+  choices=all: &moves
+    train:
+      scenarios: fresh
+      updates: 3000
+      meeting_bonus: 1.0
+      gamma: 0.98
+      td_lambda: 0.2
+      action_gap: 0.6
+      epsilon_start: 0.5
+      epsilon_end: 0.25 # a good move is rare, and must keep being tried
+      mixer_rate: 0.04
+      pick_every: 50
+      log_every: 150
+  choices=speed: *moves
+  choices=route: *moves
   train=edge:
     algo: &edge_algo {hidden: 64, mixer_width: 32}
     train: &edge

@@ -57,13 +57,20 @@ def test_an_advance_assumes_the_usual_ways_so_that_splitting_up_loses_it(way, la
     assert episode.transitions.rewards[:2] == pytest.approx([1.7 * 30, later])
 
 
+def test_a_departure_is_paid_its_next_meeting_less_the_days_mean():
+    # The third truck's first leg brings it to a platoon of three that cost 4 minutes; three legs then bring nothing.
+    plain, paid = (transitions("three", ALGOS["vdn"], meeting_bonus=share).rewards for share in (0, 0.5))
+    gain = 2 * 1.7 * 31 - 4 * 4.4
+    assert paid - plain == pytest.approx(0.5 * gain * np.array([3 / 4, 0, 0, 0, -3 / 4, 0]), abs=1e-4)
+
+
 @settings(max_examples=15)
 @given(seed=SEEDS)
 @pytest.mark.parametrize("pay", ["advance", "departure", "minute"])
 @pytest.mark.parametrize("algo", [ALGOS["vdn"], ALGOS["iql"] | {"reward": "own"}], ids=["vdn", "iql"])
 def test_rewards_sum_to_the_return_with_speeds_ways_and_delays(pay, algo, seed):
     day, rules, policy = random_wider_day(seed, delayed=True), Rules(**ALL_CHOICES), RandomMoves(seed)
-    train = TrainSettings(gamma=1.0, reward_scale=1.0, pay=pay)
+    train = TrainSettings(gamma=1.0, reward_scale=1.0, pay=pay, meeting_bonus=seed % 2)
     (episode,) = play_episodes([day], rules, AlgoSettings(**algo), train, lambda run: policy.act(run.observe()))
     (schedule,) = follow([episode.plan], [day], rules)
     assert episode.transitions.rewards.sum() == pytest.approx(schedule.total_return, abs=1e-2)

@@ -2,23 +2,29 @@
 
 import numpy as np
 import pytest
-import torch
 from learners import ALGOS, PAPER, crowded, trained, untrained
 from plain import assert_same, learner_of
 from worlds import ALL_CHOICES
 
 from platoonbench.algorithms.catalogue import load_policy
 from platoonbench.algorithms.q.settings import ATTENTIONS
+from platoonbench.envs.environment import Environment
 from platoonbench.evaluation.scores import score
 from platoonbench.files import arrays_digest
 from platoonbench.learning.trained import TrainedPolicy
-from platoonbench.world.choices import TRAVEL, WAIT
+from platoonbench.world.choices import DEPART, TRAVEL, WAIT
+from platoonbench.world.network import Network
+from platoonbench.world.observation.moves import ROAD_COLUMNS
+from platoonbench.world.playing import play
+from platoonbench.world.scenario import Scenario
+from platoonbench.world.settings import EnvSettings
 from platoonbench.world.simulator import Simulator
 
 DELAYED = {"delay_rate": 0.5, "late_rate": 0.3, "silent": 0.2, "horizon": 700}
 WIDER = ALL_CHOICES | DELAYED
 SHORT = {"updates": 4, "batch": 2, "buffer": 5, "play_every": 2, "target_every": 3, "pick_every": 0}
-CASES = {name: (ALGOS[name], {}, WIDER) for name in ("qmix", "vdn", "iql")}
+BONUS = {"meeting_bonus": 1.0}
+CASES = {name: (ALGOS[name], BONUS, WIDER) for name in ("qmix", "vdn", "iql")}
 CASES |= {name: (ALGOS["aqmix"] | {"attention": name}, {}, WIDER) for name in ATTENTIONS[1:]}
 CASES |= {
     "paper": (ALGOS["aqmix"] | {"attention": "self", "shared": False}, PAPER, WIDER),
@@ -44,12 +50,47 @@ def test_a_resumed_run_equals_an_unbroken_one_and_its_policy_file_plays_alike(al
     assert found == pytest.approx(whole.best_return)
 
 
+def played(**train):
+    """The actions and masks of the first days, in which every choice is at random."""
+    learner = trained(crowded(**ALL_CHOICES), {}, {"updates": 1} | train).learner
+    return (np.concatenate([getattr(episode, name) for episode in learner.replay]) for name in ("actions", "legal"))
+
+
 def test_exploration_waits_half_the_time_and_tries_every_legal_move():
-    learner = trained(crowded(**ALL_CHOICES), {}, {"updates": 1, "explore": "minute"}).learner
-    actions = np.concatenate([episode.actions for episode in learner.replay])
-    legal = np.concatenate([episode.legal for episode in learner.replay])
+    actions, legal = played(explore="minute")
     assert (actions[legal[:, WAIT]] == WAIT).mean() == pytest.approx(0.5, abs=0.04)
     assert set(actions) == set(np.flatnonzero(legal.any(axis=0))) > {TRAVEL + 1, TRAVEL + 2}
+
+
+def test_a_truck_that_strays_alone_keeps_the_usual_move():
+    actions, _ = played(solo_share=1.0)
+    assert set(actions) == {WAIT, DEPART}
+
+
+def test_the_choice_to_wait_reads_no_move_and_no_other_way():
+    learner = learner_of(env=ALL_CHOICES)
+    rules, gaps = learner.environment.settings, []
+    seen = Simulator([learner.scenario(0)], rules).observe()
+    unread = np.arange(seen.values.shape[1]) >= 2 * (rules.beta + 1) + 1 + ROAD_COLUMNS
+    for values in (seen.values, seen.values + unread, seen.values + ~unread):
+        policy = learner.policy(learner.weights())
+        policy.reset(learner.environment.network, rules, [rules.trucks])
+        found = np.where(seen.legal, policy.action_values(seen._replace(values=values)), -np.inf)
+        gaps.append(found[:, WAIT] - found[:, DEPART:].max(axis=1))
+    assert gaps[0] == pytest.approx(gaps[1], abs=1e-4)
+    assert gaps[0] != pytest.approx(gaps[2], abs=1e-4)
+
+
+@pytest.mark.parametrize("name", ["aqmix", "iql"])
+def test_it_learns_that_slowing_down_is_cheaper_than_waiting(name):
+    """Slowing down by 3 minutes meets the truck that starts at the next hub; any other change of speed only costs."""
+    network = Network([("a", "b", 20), ("b", "c", 60)])
+    days = [Scenario.from_routes(network, ["abc", "bc"], [0, start]) for start in (23, 20, 200)]
+    environment = Environment(EnvSettings(trucks=2, speeds=[70, 80, 90], reach=1, w_bound=4, beta=4), network)
+    environment.scenarios = lambda split: days
+    recipe = {"updates": 200, "epsilon_end": 0.5, "meeting_bonus": 1.0, "pick_every": 0, "log_every": 200}
+    policy = TrainedPolicy.of(trained(environment, ALGOS[name], recipe))
+    assert [day.speed[0] for day in play(policy, days, environment.settings)] == [70, 80, 80]
 
 
 @pytest.mark.parametrize("hidden", [1, 20])
@@ -68,4 +109,6 @@ def test_any_width_gives_torchs_values_in_training_and_in_acting(hidden):
         acting.append(policy.action_values(simulator.observe()))
         simulator.step(simulator.actions_of(episode.plan))
     by_truck = np.concatenate(acting)[np.concatenate(trucks).argsort(kind="stable")]
-    torch.testing.assert_close(torch.from_numpy(by_truck), values[1], atol=1e-5, rtol=1e-4)
+    in_training = values[1].detach().numpy()  # with a level, which is the same for all of a row's actions
+    differences = (in_training - in_training[:, [DEPART]]) - (by_truck - by_truck[:, [DEPART]])
+    assert np.abs(differences[episode.legal]).max() < 1e-4

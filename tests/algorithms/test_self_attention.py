@@ -1,5 +1,9 @@
 """`algo.attention=self` against dense attention over a fleet that the simulator describes."""
 
+import re
+import runpy
+from pathlib import Path
+
 import numpy as np
 import pytest
 import torch
@@ -8,6 +12,7 @@ from plain import assert_same, learner_of, plain_day, plain_mixer
 from worlds import ALL_CHOICES
 
 from platoonbench.algorithms.q.attention import POSITION_SCALES, SELF_ATTENTION_GAIN
+from platoonbench.algorithms.q.settings import TrainSettings
 from platoonbench.world.network import NO_EDGE
 from platoonbench.world.playing import follow
 from platoonbench.world.simulator import Simulator
@@ -72,3 +77,10 @@ def test_its_weights_do_not_depend_on_the_fleets_size():
     )
     large.attention.load_state_dict(small.attention.state_dict())
     assert all(map(torch.equal, small.attention.parameters(), large.attention.parameters()))
+
+
+def test_the_example_draws_it(tmp_path, capsys):
+    example = runpy.run_path(Path(__file__).parents[2] / "examples/self_attention.py")
+    example["main"](crowded(), TrainSettings(updates=2), tmp_path / "figure")
+    assert (tmp_path / "figure.png").stat().st_size > 10_000
+    assert re.search(r"Same onward edge: [01]\.\d\d", capsys.readouterr().out)

@@ -10,7 +10,7 @@ from platoonbench.algorithms.q.agent import Agent
 from platoonbench.algorithms.q.experience.episode import Episode, play_episodes
 from platoonbench.algorithms.q.experience.exploration import Explorer, epsilon_at
 from platoonbench.algorithms.q.experience.storage import replayed, stored
-from platoonbench.algorithms.q.kernels.tensors import array_of, one_thread
+from platoonbench.algorithms.q.kernels.tensors import one_thread
 from platoonbench.algorithms.q.mixers import Shape
 from platoonbench.algorithms.q.policy import QPolicy
 from platoonbench.algorithms.q.settings import AlgoSettings, TrainSettings
@@ -19,8 +19,6 @@ from platoonbench.arrays import Floats
 from platoonbench.errors import InputError
 from platoonbench.learning.learner import Learner, State, choices_among, part_of, prefixed
 from platoonbench.learning.tensors import arrays_of, load_arrays
-from platoonbench.world.observation import width_of
-from platoonbench.world.protocols import ACTIONS
 
 
 class QLearner(Learner[AlgoSettings, TrainSettings]):
@@ -28,8 +26,7 @@ class QLearner(Learner[AlgoSettings, TrainSettings]):
 
     def set_up(self, device: str) -> None:
         rules = self.environment.settings
-        inputs = width_of(rules.observation, rules) + len(ACTIONS)
-        agent = Agent(inputs, self.algo.hidden, rules.actions, 1 if self.algo.shared else rules.trucks)
+        agent = Agent(rules, self.algo.hidden, 1 if self.algo.shared else rules.trucks)
         if self.train.agent_start == "long_memory":
             agent.start_with_long_memory()
         self.q_update = QUpdate(agent, self._mixer(), self.train, device)
@@ -50,7 +47,7 @@ class QLearner(Learner[AlgoSettings, TrainSettings]):
         return mixer
 
     def weights(self) -> dict[str, Floats]:
-        return {name: array_of(weight).copy() for name, weight in self.q_update.online.agent.named_parameters()}
+        return self.q_update.online.agent.policy_weights()
 
     def weight_count(self) -> int:
         return sum(weight.numel() for weight in self.q_update.online.parameters())

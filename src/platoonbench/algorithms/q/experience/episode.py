@@ -8,8 +8,8 @@ import numpy as np
 
 from platoonbench.algorithms.q.experience.credit import Transitions, credit
 from platoonbench.algorithms.q.experience.neighbours import Neighbours, neighbours_of
+from platoonbench.algorithms.q.inputs import inputs_of
 from platoonbench.algorithms.q.kernels.histories import distinct_rows
-from platoonbench.algorithms.q.policy import inputs_of
 from platoonbench.algorithms.q.settings import AlgoSettings, TrainSettings
 from platoonbench.arrays import Bools, Floats, Ints, compiled, offsets_of
 from platoonbench.world.protocols import DEPART, TRAVEL, WAIT, Plan
@@ -69,8 +69,8 @@ def play_episodes(
     first_trucks = offsets_of([len(scenario) for scenario in scenarios])
     episodes = []
     for number, rows in enumerate(np.split(order, trucks[order].searchsorted(first_trucks[1:-1]))):
-        logged = (part[rows] for part in (stages, minutes, inputs, actions, legal))
-        day_rows = _Rows(trucks[rows] - first_trucks[number], *logged)
+        own_trucks = trucks[rows] - first_trucks[number]
+        day_rows = _Rows(own_trucks, stages[rows], minutes[rows], inputs[rows], actions[rows], legal[rows])
         episodes.append(_episode(scenarios[number], simulator.schedule(number), day_rows, algo, train))
     return episodes
 

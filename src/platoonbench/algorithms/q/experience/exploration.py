@@ -6,7 +6,8 @@ import numpy as np
 
 from platoonbench.algorithms.q.settings import TrainSettings
 from platoonbench.arrays import Bools, Floats, Ints, compiled
-from platoonbench.world.protocols import DEPART, WAIT, Policy
+from platoonbench.world.choices import DEPART, TRAVEL, WAIT, action_of
+from platoonbench.world.protocols import Policy
 from platoonbench.world.simulator import Simulator
 
 
@@ -35,25 +36,34 @@ class Explorer:
         if self.train.epsilon_per == "minute":
             steps = self.episodes[seen.truck // len(simulator.scenarios[0])] * rules.horizon + simulator.minutes
             epsilon = epsilon_at(steps, self.train)
-        tosses = self.rng.random((2, len(seen.truck)))
+        tosses, alone = self.rng.random((2, len(seen.truck))), np.zeros(len(seen.truck), bool)
         if self.train.explore == "queue":
             if not len(self.tosses):
                 self.tosses = np.zeros((simulator.queue_count, 2))
             _share(tosses, self.tosses, simulator.queues, simulator.waited_here, seen.values[:, 1 : rules.beta + 1])
-            alone = self.rng.random((2, len(seen.truck)))
-            tosses = np.where(alone[0] < epsilon * self.train.solo_share, alone, tosses)
-        strayed = tosses[1] < 0.5 if rules.moves == 1 else _random_actions(tosses[1], seen.legal)
+            own_tosses = self.rng.random((2, len(seen.truck)))
+            alone = own_tosses[0] < epsilon * self.train.solo_share
+            tosses = np.where(alone, own_tosses, tosses)
+        if rules.moves == 1:
+            return np.where(tosses[0] < epsilon, tosses[1] < 0.5, self.policy.act(seen))
+        strayed = _random_actions(tosses[1], alone, seen.legal, len(rules.speed_order))
         return np.where(tosses[0] < epsilon, strayed, self.policy.act(seen))
 
 
 @compiled
-def _random_actions(tosses: Floats, legal: Bools) -> Ints:
-    """A toss below a half picks evenly among the legal moves. One above waits, if that is legal."""
-    actions = np.full(len(tosses), WAIT)
+def _random_actions(tosses: Floats, alone: Bools, legal: Bools, speeds: int) -> Ints:
+    """A toss above a half waits, and one below picks a move; each as nearly as is legal.
+
+    A truck that strays `alone` keeps the usual move, or a change of speed would mostly be seen to split platoons.
+    """
+    actions, moves = np.empty(len(tosses), np.int64), legal.shape[1] - TRAVEL
     for row, toss in enumerate(tosses):
-        if toss < 0.5 or not legal[row, WAIT]:
-            moves = DEPART + np.flatnonzero(legal[row, DEPART:])
-            actions[row] = moves[int(2 * toss % 1 * len(moves))]
+        way, speed = (0, 0) if alone[row] else divmod(int(2 * toss % 1 * moves), speeds)
+        wish = WAIT if toss >= 0.5 else action_of(way, speed, speeds)
+        for action in (wish, action_of(0, speed, speeds), DEPART, TRAVEL):
+            if legal[row, action]:
+                actions[row] = action
+                break
     return actions
 
 

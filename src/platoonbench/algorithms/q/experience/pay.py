@@ -43,7 +43,7 @@ def payments(announced: Scenario, schedule: Schedule, train: TrainSettings, shar
 
 
 def _next_meetings(announced: Scenario, schedule: Schedule) -> Floats:
-    """By leg: what the platoon that its truck next leaves in gained by forming, shared among those who came together."""
+    """By leg: what the platoon that its truck next leaves in gained by forming, split among those who came with it."""
     savings, *costs = schedule.parts_by_leg()
     ahead, platoons = _savings_ahead(announced, schedule, rewards.equal_share), _platoons(schedule)
     gained = savings + ahead - np.roll(ahead, 1) - sum(costs)  # nothing lies ahead of a trip's last leg
@@ -51,7 +51,8 @@ def _next_meetings(announced: Scenario, schedule: Schedule) -> Floats:
     joined = platoons[legs + 1]
     _, parties, sizes = np.unique(platoons[legs] * len(platoons) + joined, return_inverse=True, return_counts=True)
     meetings = np.zeros(len(platoons))
-    meetings[legs] = np.bincount(platoons, gained)[joined] / sizes[parties]
+    meetings[legs] = np.bincount(platoons, gained).clip(0)[joined] / sizes[parties]
+    meetings[legs] -= meetings.sum() / max(1, len(legs))  # so that a day's rewards still sum to its return
     return meetings
 
 

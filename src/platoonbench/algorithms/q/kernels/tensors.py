@@ -23,7 +23,7 @@ def zeros(*shape: int) -> NDArray[Any]:
     return torch.zeros(shape, dtype=torch.float32).numpy()
 
 
-def uniform(fan_in: int, *shape: int) -> nn.Parameter:
+def uniform(fan_in: float, *shape: int) -> nn.Parameter:
     """Weights drawn as torch draws those of a layer with `fan_in` inputs."""
     return nn.Parameter(torch.empty(shape).uniform_(-(fan_in**-0.5), fan_in**-0.5))
 
