@@ -60,16 +60,16 @@ def plain_day(learner, number):
         simulator.step(actions)
 
     (schedule,) = simulator.schedules()
-    paid = _paid_by_minute(learner.scenario(number), schedule, train.pay) * train.reward_scale
+    paid = _paid_by_minute(learner.scenario(number), schedule, train) * train.reward_scale
     ends = [*minutes[1:], rules.horizon]
     rewards = [paid[now:end] @ train.gamma ** np.arange(end - now) for now, end in zip(minutes, ends, strict=True)]
     by_step = *map(np.stack, zip(*steps, strict=True)), np.float32(rewards), np.subtract(ends, minutes)
     return aqmix.Day(*map(torch.from_numpy, by_step), schedule.truncated)
 
 
-def _paid_by_minute(scenario, schedule, pay):
+def _paid_by_minute(scenario, schedule, train):
     """The paper's rewards come from the world itself. test_credit.py has known answers for the earlier payments."""
-    paid = schedule.payments() if pay == "minute" else payments(scenario, schedule, pay, equal_share)
+    paid = schedule.payments() if train.pay == "minute" else payments(scenario, schedule, train, equal_share)
     return np.bincount(paid.minute, paid.amount, schedule.rules.horizon)
 
 

@@ -82,15 +82,16 @@ def test_the_choice_to_wait_reads_no_move_and_no_other_way():
 
 
 @pytest.mark.parametrize("name", ["aqmix", "iql"])
-def test_it_learns_that_slowing_down_is_cheaper_than_waiting(name):
-    """Slowing down by 3 minutes meets the truck that starts at the next hub; any other change of speed only costs."""
-    network = Network([("a", "b", 20), ("b", "c", 60)])
-    days = [Scenario.from_routes(network, ["abc", "bc"], [0, start]) for start in (23, 20, 200)]
-    environment = Environment(EnvSettings(trucks=2, speeds=[70, 80, 90], reach=1, w_bound=4, beta=4), network)
-    environment.scenarios = lambda split: days
-    recipe = {"updates": 200, "epsilon_end": 0.5, "meeting_bonus": 1.0, "pick_every": 0, "log_every": 200}
-    policy = TrainedPolicy.of(trained(environment, ALGOS[name], recipe))
-    assert [day.speed[0] for day in play(policy, days, environment.settings)] == [70, 80, 80]
+def test_a_truck_learns_to_hurry_only_where_that_catches_a_partner(name):
+    """Three trucks drive to b. The first's partner cannot wait long enough there, the second's starts as it comes."""
+    network = Network([("a", "b", 40), ("b", "c", 60)])
+    day = Scenario.from_routes(network, ["abc"] * 3 + ["bc"] * 2, [0, 200, 400, 34, 240])
+    rules = EnvSettings(trucks=5, speeds=[70, 80, 90], reach=1, w_bound=4, beta=4, horizon=600)
+    environment = Environment(rules, network)
+    environment.scenarios = lambda split: [day]
+    recipe = {"updates": 150, "epsilon_end": 0.5, "meeting_bonus": 1.0, "pick_every": 0, "log_every": 150}
+    (driven,) = play(TrainedPolicy.of(trained(environment, ALGOS[name], recipe)), [day], rules)
+    assert driven.speed[day.offsets[:3]].tolist() == [90, 80, 80]
 
 
 @pytest.mark.parametrize("hidden", [1, 20])
