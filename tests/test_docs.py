@@ -50,6 +50,12 @@ def test_the_python_in_the_docs_runs(tmp_path, monkeypatch, capsys):
     assert share > 0.8
 
 
+def test_the_environments_run_as_the_docs_show(capsys):
+    for block in re.findall(r"```python\n(.*?)```", (ROOT / "docs/environments.md").read_text("utf-8"), re.DOTALL):
+        exec(block, {})
+    assert all(float(earned) < 0 for earned in capsys.readouterr().out.split()[:2])  # random moves lose money
+
+
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: str(page.relative_to(ROOT)))
 def test_links_lead_somewhere(page):
     for target in re.findall(r"\]\((?!http)([^)#]+)", page.read_text("utf-8")):

@@ -1,5 +1,5 @@
 # @package _global_
-# Few scenarios, since an optimum takes from 20 seconds to minutes.
+# Few scenarios, since proving an optimum that does not ship can take minutes.
 env:
   name: yrd_1000
   trucks: 1000

@@ -70,7 +70,8 @@ def _stamp(name: str) -> str:
 
 def also_compiled(function: Function) -> Function:
     """A plain function that compiled ones can call too."""
-    return cast(Function, numba.extending.register_jitable(function))
+    numba.extending.register_jitable(function)
+    return function
 
 
 def offsets_of(sizes: Any) -> Ints:
