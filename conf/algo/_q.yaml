@@ -4,16 +4,17 @@ presets:
   choices=all: &moves
     train:
       scenarios: fresh
-      updates: 3000
+      updates: 1500
+      buffer: 1500
       meeting_bonus: 1.0
       gamma: 0.98
       td_lambda: 0.2
       action_gap: 0.6
       epsilon_start: 0.5
       epsilon_end: 0.25 # a good move is rare, and must keep being tried
-      mixer_rate: 0.04
+      mixer_rate: 0.05
       pick_every: 50
-      log_every: 150
+      log_every: 100
   choices=speed: *moves
   choices=route: *moves
   train=edge:
