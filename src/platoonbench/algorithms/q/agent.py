@@ -100,7 +100,7 @@ class Agent(nn.Module):
         self.memory_bias[:, units : 2 * units].uniform_(1, LONGEST_MEMORY).log_()
         gains = [OBSERVATION_GAIN] * (self.input_weight.shape[1] - len(ACTIONS))
         gains += [1 if action == TRAVEL else CHOICE_GAIN for action in ACTIONS]
-        self.input_weight *= torch.tensor(gains)[:, None]
+        self.input_weight.mul_(torch.tensor(gains)[:, None])
         self.value_weight.zero_()
         self.value_bias.zero_()
 

@@ -5,8 +5,8 @@
 | advance   | that, and an advance on the later edges that members share, which is taken back on arrival    |
 | route     | the same, never taken back: it counts later edges again, so it is only for credit by edge     |
 
-A speed or a way pays off an hour later, at the next hub. A truck on the road has no row to carry that value back,
-so `train.meeting_bonus` also pays each departure a share of what its meeting there gains.
+A speed or a way pays off an hour later, at the next hub. A truck on the road gives the mixer nothing to carry that
+back, so `train.meeting_bonus` also pays each departure a share of what its meeting there gains, if it gains.
 """
 
 from collections.abc import Callable
