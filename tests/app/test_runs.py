@@ -1,8 +1,10 @@
 """The main job, and what makes a run the same run."""
 
+import json
 import shutil
 import subprocess
 import sys
+from functools import cache
 from pathlib import Path
 
 import pandas as pd
@@ -124,9 +126,9 @@ def test_other_settings_files_or_code_make_another_run(tmp_path, monkeypatch):
     assert counts("env.c_w=3") == (3, 2)
     roads.write_text("from,to,km\na,b,90\n")
     assert counts() == (4, 3)
-    monkeypatch.setattr(source, "learning_code", lambda: "edited")
+    monkeypatch.setattr(source, "learning_code", cache(lambda: "edited"))
     assert counts() == (5, 3)
-    monkeypatch.setattr(source, "world_code", lambda: "edited")
+    monkeypatch.setattr(source, "world_code", cache(lambda: "edited"))
     assert counts() == (6, 4)
 
     first = min(run_folders(out), key=lambda folder: (folder / "record.json").stat().st_mtime_ns)
@@ -159,15 +161,18 @@ def test_a_finished_run_takes_a_new_label(copied):
 def test_the_code_digest_sees_code_but_not_comments(tmp_path):
     digests = []
     for number, text in enumerate(("x = 1\n", '"""Doc."""\nx  =  1  # why\n', "x = 2\n")):
-        (tmp_path / f"{number}.py").write_text(text)
-        digests.append(source._digest([tmp_path / f"{number}.py"]))
+        (path := tmp_path / str(number) / "code.py").parent.mkdir()
+        path.write_text(text)
+        digests.append(source._digest([path]))
     assert digests[0] == digests[1] != digests[2]
 
 
 def test_rerun_says_whether_it_matched(copied):
     folder = run_folders(copied)[0]
     assert "Matched" in run("task=rerun", f"run={folder}")
-    (folder / "record.json").write_text((folder / "record.json").read_text().replace('"gamma": 0.98', '"gamma": 0.5'))
+    record = read(folder / "record.json")
+    record["config"]["train"]["gamma"] = 0.5
+    (folder / "record.json").write_text(json.dumps(record))
     assert "did not match" in run("task=rerun", f"run={folder}", status=1)
 
 
@@ -175,7 +180,7 @@ def test_a_policy_runs_on_another_fleet_and_network_but_not_under_other_rules(co
     command = "task=evaluate", f"policy={run_folders(copied)[0]}", "env.trucks=20", *QUICK[1:], f"out={copied}"
     run(*command, conclude=True)
     methods = pd.read_csv(next(copied.glob("report/yrd*/comparison.csv")))["method"]
-    assert methods[0] == "aqmix (train=smoke, trained_on=toy-smoke, edge credit)"
+    assert methods[0] == "aqmix (train=smoke, trained_on=toy-smoke)"
     assert "trained with env.c_w=4.4" in run(*command, "env.c_w=1", status=1)
     run(*command, "env.c_w=1", "allow_other_rules=true")
     assert "another size" in run(*command, "env.beta=4", "allow_other_rules=true", status=1)

@@ -36,6 +36,7 @@ def folder(tmp_path, monkeypatch):
     for name, text in PLUG_IN.items():
         (path := Path(os.path.normpath(tmp_path / "plug" / name))).parent.mkdir(parents=True, exist_ok=True)
         path.write_text(text)
+    monkeypatch.delitem(sys.modules, "mine", raising=False)  # another test's plug-in
     monkeypatch.syspath_prepend(tmp_path / "plug")
     yield tmp_path / "plug"
     for name, module in list(sys.modules.items()):
