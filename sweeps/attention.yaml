@@ -4,3 +4,6 @@ grids:
   - algo=aqmix algo.attention=truck,se,segment,flat,self seed=0-9
   # A QMIX with as many weights as A-QMIX with `truck`, `se` or `self`.
   - algo=qmix train.hyper_width=18 seed=0-9
+  # At 300 trucks, where they mix by edge.
+  - env=yrd_300 algo=qmix seed=0-9
+  - env=yrd_300 algo=aqmix algo.attention=truck,se,segment seed=0-9

@@ -2,7 +2,8 @@
 grids:
   - algo=lookahead env=yrd_300,yrd_5000 seed=0-4
   - algo=lookahead env=yrd_1000 transfer=[yrd,yrd_300,yrd_5000] seed=0-4
-  - algo=lookahead,aqmix env=yrd transfer=[yrd_300,yrd_1000,yrd_5000] seed=0-4
+  - algo=lookahead env=yrd transfer=[yrd_300,yrd_1000,yrd_5000] seed=0-4
+  - algo=aqmix train=edge env=yrd transfer=[yrd_300,yrd_1000,yrd_5000] seed=0-4
   - algo=aqmix,qmix,vdn,iql env=yrd_300 seed=0-4
   - algo=aqmix,qmix,vdn,iql env=yrd_1000 seed=0
   - task=evaluate baseline=team,hub_plan env=yrd_300,yrd_1000,yrd_5000
