@@ -1,7 +1,8 @@
 # Every attention on the whole-fleet mixer. `none` is QMIX, to the bit.
 grids:
   - algo=qmix seed=0-9
-  - algo=aqmix algo.attention=truck,se,segment,flat,self seed=0-9
+  - algo=aqmix algo.attention=truck,se,segment,self seed=0-9
+  - algo=aqmix algo.attention=flat seed=0-4
   # A QMIX with as many weights as A-QMIX with `truck`, `se` or `self`.
   - algo=qmix train.hyper_width=18 seed=0-9
   # At 300 trucks, where they mix by edge.

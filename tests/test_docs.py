@@ -15,14 +15,16 @@ STUDY = {arena.label: arena for arena in Study.load(ROOT / "results/scores").are
 
 def test_the_readmes_headline_numbers_are_those_of_the_results():
     rows = re.findall(r"^\| `(\w+)`[^|]*\|[^|]*\|(.*)\|$", (ROOT / "README.md").read_text("utf-8"), re.MULTILINE)
-    assert len(rows) == 10
-    for column, env in enumerate(("yrd", "yrd_300", "yrd_1000", "yrd_5000")):
+    assert len(rows) == 13
+    wider = ("yrd (choices=all)", "yrd (traffic=delayed)", "yrd (choices=all, traffic=delayed)")
+    for column, env in enumerate(("yrd", "yrd_300", "yrd_1000", "yrd_5000", *wider)):
         arena = STUDY[env]
         for name, cells in rows:
             method = arena.main(name)
             method = method if method and method.is_preset() else None
             share = f"{100 * method.scores('test').mean() / arena.optimum('test').mean():.1f}" if method else ""
-            assert cells.split("|")[column].strip(" *") == share, (name, env)
+            mark = "†" if method and "edge credit" in method.label else ""
+            assert cells.split("|")[column].strip(" *‡") == share + mark, (name, env)
 
 
 def test_the_published_tables_follow_from_the_published_scores():
@@ -36,10 +38,14 @@ def test_the_published_tables_follow_from_the_published_scores():
     assert not [sentence for arena in STUDY.values() for sentence in arena.missing]
 
 
-@pytest.mark.parametrize("name", ["aqmix", "qmix", "vdn", "iql", "lookahead"])
+@pytest.mark.parametrize(
+    "name", ["aqmix", "qmix", "vdn", "iql", "ippo", "mappo", "lookahead", "aqmix-all", "mappo-all"]
+)
 def test_each_published_policy_earns_its_published_score(name):
-    published = STUDY["yrd"].main(name).scores("test")[0]
-    assert score(load_policy(name), Environment())["return"].mean() == pytest.approx(published.mean(), rel=1e-3)
+    algo, _, choices = name.partition("-")
+    published = STUDY[f"yrd (choices={choices})" if choices else "yrd"].main(algo).scores("test")[0]
+    found = score(load_policy(name), Environment.of(choices=choices or "wait"))
+    assert found["return"].mean() == pytest.approx(published.mean(), rel=1e-3)
 
 
 def test_the_python_in_the_docs_runs(tmp_path, monkeypatch, capsys):
