@@ -25,7 +25,7 @@ def built(tmp_path_factory):
     folder = tmp_path_factory.mktemp("wheel")
     source, skipped = folder / "source", shutil.ignore_patterns(".*", "__pycache__", "*.egg-info", "outputs", "build")
     shutil.copytree(ROOT, source, ignore=skipped)
-    for name in ("src/platoonbench/world/new/deep/__init__.py", "baselines/new/code.py", "conf/new/data.bin"):
+    for name in ("src/platoonbench/reporting/new/deep/__init__.py", "baselines/new/code.py", "conf/new/data.bin"):
         (source / name).parent.mkdir(parents=True)
         (source / name).touch()
     expected = {

@@ -138,7 +138,7 @@ def _sweep_rows(key: str, arenas: list[Arena], overviews: Overviews, of_arena: b
         if line in swept or (line in lines and for_all and is_preset):
             shown += sorted(lines[line], key=lambda point: _along(key, point.value))
         elif is_preset and not of_arena and line not in lines and _is_landmark(found[0].method):
-            shown.append(found[0])
+            shown.append(found[0]._replace(value=None))  # a level line, also where its value is a word such as `auto`
     tables = {arena: _with_setting(arena, overviews[arena]).set_index("method", drop=False) for arena in arenas}
     rows = [
         tables[point.arena].loc[point.method.label].to_dict() | {"value": point.value, "title": point.title}
