@@ -5,6 +5,6 @@ env:
   trucks: 1000
   train_scenarios: 1
   validation_scenarios: 4
-  test_scenarios: 5
+  test_scenarios: 20
 train:
   scenarios: fresh
