@@ -135,3 +135,8 @@ def journeys_of(day, truck, rules):
                     yield cost + more, ((edge, minute + wait, speed), *slots)
 
     return list(onward(day.origins[truck], day.starts[truck] + (0 if day.late is None else day.late[truck]), 0))
+
+
+def departs_after(simulator, waits):
+    """The choices that follow `waits`, which lists the legs of all days' usual routes."""
+    return simulator.waited_here >= waits[simulator.legs]

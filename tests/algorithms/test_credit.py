@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 from hypothesis import given, settings
 from learners import ALGOS
-from worlds import ALL_CHOICES, SEEDS, RandomMoves, load_case, random_wider_day
+from worlds import ALL_CHOICES, SEEDS, RandomMoves, departs_after, load_case, random_wider_day
 
 from platoonbench.algorithms.q.experience.episode import play_episodes
 from platoonbench.algorithms.q.settings import AlgoSettings, TrainSettings
@@ -19,7 +19,7 @@ from platoonbench.world.settings import Rules
 def transitions(name, algo, rules=None, **train):
     case = load_case(name, **(rules or {}))
     settings = TrainSettings(**{"gamma": 1.0, "reward_scale": 1.0} | train)
-    choose = lambda simulator: simulator.departs_after(case.waits)  # noqa: E731
+    choose = lambda simulator: departs_after(simulator, case.waits)  # noqa: E731
     return play_episodes([case.scenario], case.rules, AlgoSettings(**algo), settings, choose)[0].transitions
 
 

@@ -4,6 +4,7 @@ import numpy as np
 import pytest
 from learners import PAPER
 from plain import assert_same, learner_of
+from worlds import departs_after
 
 from platoonbench.world.simulator import Simulator
 
@@ -29,7 +30,7 @@ def test_acting_and_training_give_the_same_values(shared, observation, train):
     while len(simulator.acting):
         trucks.append(simulator.acting)
         values.append(policy.action_values(simulator.observe()))
-        simulator.step(simulator.departs_after(episode.plan.waits))
+        simulator.step(departs_after(simulator, episode.plan.waits))
     acting = np.concatenate(values)[np.concatenate(trucks).argsort(kind="stable")]
     training = learner.q_update.online.agent(learner.q_update.batch([episode])).detach().numpy()
     np.testing.assert_allclose(acting, training, atol=1e-5)

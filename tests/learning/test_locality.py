@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 from hypothesis import given
 from learners import ALGOS, crowded, untrained
-from worlds import SEEDS, random_day
+from worlds import SEEDS, departs_after, random_day
 
 from platoonbench.arrays import offsets_of
 from platoonbench.world.scenario import Scenario
@@ -38,7 +38,7 @@ def choices_of_first_truck(kind, day, waits):
                 board = seen.messages.offsets.searchsorted(seen.messages.own[row], side="right") - 1
                 told = slice(*seen.messages.offsets[board : board + 2])
                 found.append([part[told].tolist() for part in seen.messages[2:5]])
-        simulator.step(simulator.departs_after(waits))
+        simulator.step(departs_after(simulator, waits))
     return found
 
 

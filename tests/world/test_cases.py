@@ -4,7 +4,7 @@ from platoonbench.baselines.best_response import BestResponse
 from platoonbench.baselines.no_wait import NoWait
 from platoonbench.baselines.optimum import Optimum
 from platoonbench.baselines.threshold import Threshold
-from worlds import CASES, TRACED_CASES, load_case
+from worlds import CASES, TRACED_CASES, departs_after, load_case
 
 from platoonbench.world.playing import follow, play
 from platoonbench.world.protocols import DEPART
@@ -41,7 +41,7 @@ def test_observations_of_each_minute(name, every_minute):
         assert not seen.values[~at_hub].any()
         for truck, values in zip(seen.truck[at_hub], seen.values[at_hub], strict=True):
             found.setdefault(simulator.minutes[0], {})[str(truck)] = values.tolist()
-        simulator.step(simulator.departs_after(case.waits))
+        simulator.step(departs_after(simulator, case.waits))
     assert found == {row["minute"]: row["observations"] for row in case.answers["trace"] if row["observations"]}
 
 

@@ -5,7 +5,7 @@ import pytest
 from hypothesis import given
 from platoonbench.baselines.no_wait import NoWait
 from platoonbench.baselines.threshold import Threshold
-from worlds import SEEDS, closed_form_return, load_case, random_day
+from worlds import SEEDS, closed_form_return, departs_after, load_case, random_day
 
 from platoonbench.errors import InputError
 from platoonbench.world.playing import follow, play
@@ -49,7 +49,7 @@ def test_counts_are_those_of_the_definition(seed):
             others[leg] = False
             buckets = np.ceil((schedule.arrive[others] - now).clip(0) / 1.5).astype(int)
             assert values.tolist() == np.bincount(buckets, minlength=5)[:5].tolist()
-        simulator.step(simulator.departs_after(waits))
+        simulator.step(departs_after(simulator, waits))
 
 
 class Stays(Policy):
@@ -77,7 +77,7 @@ def test_last_action_is_wait_at_the_start_and_travel_on_arrival():
     simulator, actions = Simulator([case.scenario], case.rules, every_minute=True), []
     while len(simulator.acting):
         actions += simulator.observe().last_action[simulator.acting == 0].tolist()
-        simulator.step(simulator.departs_after(case.waits))
+        simulator.step(departs_after(simulator, case.waits))
     assert actions == [WAIT] * 4 + [DEPART] + [TRAVEL] * 29
 
 

@@ -46,6 +46,13 @@ def move_of(action: int, speeds: int) -> tuple[int, int]:
     return move // speeds, move % speeds
 
 
+@compiled_kernel
+def budget_needed(minutes: Ints, edge: int, detour: int, speed: int) -> int:
+    """Detours and slow driving use budget, and fast driving adds to it. `minutes` is the table of `Choices`."""
+    needed: int = detour + minutes[edge, speed] - minutes[edge, 0]
+    return needed
+
+
 def choices_of(network: Network, rules: Rules, destinations: Iterable[int] = ()) -> Choices:
     """The tables for this network. Those by destination are filled for the hubs that have been asked for."""
     key = rules.ways, rules.c_w, *rules.speed_order

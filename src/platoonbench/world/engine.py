@@ -1,7 +1,7 @@
 """The simulator's compiled core: it moves trucks through a calendar of events, so idle minutes cost nothing."""
 
 from platoonbench.arrays import Ints, compiled_kernel
-from platoonbench.world.choices import DEPART, NOT_OFFERED, TRAVEL, WAIT, move_of
+from platoonbench.world.choices import DEPART, NOT_OFFERED, TRAVEL, WAIT, budget_needed, move_of
 from platoonbench.world.days import KEEPS_ROUTE, NOBODY, Days, add_leg, book, known_due
 from platoonbench.world.network import NO_EDGE
 
@@ -20,13 +20,6 @@ def way_of(state: Days, index: int, way: int) -> tuple[int, int]:
         return NO_EDGE, 0
     hub = choices.tails[usual]
     return choices.ways[truck["goal"], hub, way], choices.detours[truck["goal"], hub, way]
-
-
-@compiled_kernel
-def budget_needed(state: Days, edge: int, detour: int, speed: int) -> int:
-    """Detours and slow driving use budget, and fast driving adds to it."""
-    needed: int = detour + state.choices.minutes[edge, speed] - state.choices.minutes[edge, 0]
-    return needed
 
 
 @compiled_kernel
@@ -51,7 +44,7 @@ def is_legal(state: Days, index: int, action: int) -> bool:
     edge, detour = way_of(state, index, way)
     if edge == NO_EDGE or state.choices.minutes[edge, speed] == NOT_OFFERED:
         return False
-    return bool(budget_needed(state, edge, detour, speed) <= truck["budget"])
+    return bool(budget_needed(state.choices.minutes, edge, detour, speed) <= truck["budget"])
 
 
 @compiled_kernel
@@ -178,7 +171,7 @@ def _depart(state: Days, index: int, now: int) -> None:
     _leave_queue(state, index)
     if truck["action"] != DEPART:
         edge, detour = way_of(state, index, way)
-        truck["budget"] -= budget_needed(state, edge, detour, speed)
+        truck["budget"] -= budget_needed(state.choices.minutes, edge, detour, speed)
         leg["action"], leg["edge"], leg["detour"] = truck["action"], edge, detour
         leg["usual_minutes"], leg["minutes"] = state.choices.minutes[edge, 0], state.choices.minutes[edge, speed]
         if way:

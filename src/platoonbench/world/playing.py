@@ -10,7 +10,7 @@ from platoonbench.arrays import Ints, offsets_of
 from platoonbench.errors import InputError, require
 from platoonbench.world.choices import DEPART
 from platoonbench.world.protocols import Dispatcher, Method, Plan, Planner, Policy
-from platoonbench.world.scenario import Scenario
+from platoonbench.world.scenario import Scenario, are_whole
 from platoonbench.world.schedule import Schedule
 from platoonbench.world.settings import Rules
 from platoonbench.world.simulator import IllegalChoiceError, Simulator
@@ -108,8 +108,7 @@ def _checked(plan: Plan, scenario: Scenario) -> tuple[Ints, Ints, Ints]:
 
 def _whole_numbers(given: Ints, legs: int, what: str, least: int = 0) -> Ints:
     values = np.asarray(given)
-    is_whole = values.dtype.kind in "iub" or (values.dtype.kind == "f" and np.all(values % 1 == 0))
-    if not (values.shape == (legs,) and is_whole and values.min() >= least and values.max() < 2**31):
+    if not (values.shape == (legs,) and are_whole(values, least, 2**31)):
         raise IllegalChoiceError(f"must give each leg {what}.")
     return values.astype(np.int64, copy=False)
 

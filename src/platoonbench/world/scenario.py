@@ -5,8 +5,10 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import pairwise
+from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 from platoonbench.arrays import Bools, Ints, offsets_of, read_only
 from platoonbench.errors import InputError, require
@@ -52,8 +54,7 @@ class Scenario:
         if (given := getattr(self, name)) is None:
             return
         array = np.asarray(given)
-        is_whole = array.dtype.kind in "iub" or (array.dtype.kind == "f" and (array % 1 == 0).all())
-        if not (array.shape == shape and is_whole and array.min(initial=0) >= 0 and array.max(initial=0) < below):
+        if not (array.shape == shape and are_whole(array, 0, below)):
             raise InputError(
                 f"A scenario's {name} must be {' by '.join(map(str, shape))} whole numbers from 0 to {below - 1:,}."
             )
@@ -125,6 +126,12 @@ class Scenario:
         if self.delays is not None:
             ends = ends + self.running_total(self.delays.max(axis=0, initial=0)[self.edges])
         return int(ends.max()) + budget
+
+
+def are_whole(values: NDArray[Any], least: int, below: int) -> bool:
+    """Whether all are whole numbers in this range, of whatever type."""
+    whole = values.dtype.kind in "iub" or (values.dtype.kind == "f" and (values % 1 == 0).all())
+    return bool(whole and values.min(initial=least) >= least and values.max(initial=least) < below)
 
 
 def checksum(scenarios: Iterable[Scenario]) -> str:

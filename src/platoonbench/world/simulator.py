@@ -139,10 +139,6 @@ class Simulator:
         hub, due, budget, legs = by_truck
         return Fleet(self.clocks, hub, due, budget, legs, self.acting.copy(), legal)
 
-    def departs_after(self, waits: Ints) -> Bools:
-        """The choices that follow `waits`, which lists the legs of all days' usual routes."""
-        return np.asarray(self.waited_here >= waits[self.legs])
-
     def actions_of(self, plan: Plan) -> Ints:
         """The actions that follow a plan from `joined_plans`."""
         assert plan.actions is not None

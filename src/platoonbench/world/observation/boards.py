@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from platoonbench.arrays import Floats, Ints, compiled, compiled_kernel
+from platoonbench.arrays import Bools, Floats, Ints, compiled, compiled_kernel
 from platoonbench.world.days import KEEPS_ROUTE, NOBODY, Days, known_due
 from platoonbench.world.network import NO_EDGE
 from platoonbench.world.protocols import Boards, Messages
@@ -21,9 +21,7 @@ def read_boards(state: Days, acting: Ints, reach: int, notes: Floats) -> Boards:
     """A board for each hub that an acting truck can hear."""
     offsets, hubs, minutes, senders, heard = _hub_boards(state, acting, reach)
     due, budget, routes, entry_of = _entries(state, senders)
-    trucks = state.trucks[senders]
-    destinations = state.choices.heads[state.legs["usual"][trucks["end"] - 1]]
-    free = trucks["goal"] != KEEPS_ROUTE
+    destinations, free = _goals(state, senders)
     return Boards(
         offsets, hubs, minutes, due, budget, routes, destinations, free, notes[senders], entry_of[acting], heard
     )
@@ -105,3 +103,14 @@ def _entries(state: Days, senders: Ints) -> tuple[Ints, Ints, Ints, Ints]:
         for step in range(min(ROUTE_TOLD, truck["end"] - truck["leg"])):
             routes[entry, step] = state.legs[truck["leg"] + step]["usual"]
     return due, budget, routes, entry_of
+
+
+@compiled
+def _goals(state: Days, senders: Ints) -> tuple[Ints, Bools]:
+    """Each sender's destination, and whether it may leave its route."""
+    destinations, free = np.empty_like(senders), np.empty(len(senders), np.bool_)
+    for entry, sender in enumerate(senders):
+        truck = state.trucks[sender]
+        destinations[entry] = state.choices.heads[state.legs[truck["end"] - 1]["usual"]]
+        free[entry] = truck["goal"] != KEEPS_ROUTE
+    return destinations, free

@@ -10,9 +10,8 @@ the road that they would share, and only if the earlier of the two has the budge
 """
 
 from platoonbench.arrays import Floats, compiled_kernel
-from platoonbench.world.choices import NOT_OFFERED
+from platoonbench.world.choices import NOT_OFFERED, budget_needed
 from platoonbench.world.days import NOBODY, Days, known_due
-from platoonbench.world.engine import budget_needed
 from platoonbench.world.network import NO_EDGE
 from platoonbench.world.observation.counts import ROAD_UNIT, edge_after, shared_road
 
@@ -83,7 +82,7 @@ def _count_queue(
         near += due <= minutes[edge, 0]
         weight = 0.0
         for speed in range(minutes.shape[1]):
-            left = budget - budget_needed(state, edge, 0, speed)
+            left = budget - budget_needed(state.choices.minutes, edge, 0, speed)
             if minutes[edge, speed] == NOT_OFFERED or left < 0:
                 continue
             gap, patience = due - minutes[edge, speed], state.trucks[member]["budget"]
@@ -104,7 +103,7 @@ def _nearest_arrival(state: Days, road: int, head_start: int, budget: int) -> tu
     """For a truck that enters `road` at `head_start`: the arrival nearest 0 that it can afford, and its budget then."""
     minutes, best = state.choices.minutes[road], 0
     for speed in range(1, len(minutes)):
-        affordable = minutes[speed] != NOT_OFFERED and budget_needed(state, road, 0, speed) <= budget
+        affordable = minutes[speed] != NOT_OFFERED and budget_needed(state.choices.minutes, road, 0, speed) <= budget
         if affordable and abs(head_start + minutes[speed]) < abs(head_start + minutes[best]):
             best = speed
-    return head_start + minutes[best], budget - budget_needed(state, road, 0, best)
+    return head_start + minutes[best], budget - budget_needed(state.choices.minutes, road, 0, best)
