@@ -23,7 +23,7 @@ HOMES = {
     "platoonbench.baselines": ["baselines"],
     "platoonbench.conf": ["app", "algorithms.catalogue"],
 }
-SHARED = ["platoonbench.algorithms.catalogue", "platoonbench.algorithms.migrations"]  # they serve every algorithm
+SHARED = [f"platoonbench.algorithms.{part}" for part in ("catalogue", "migrations", "market")]  # no one algorithm's
 MOST_MODULES = 14  # in one folder
 
 

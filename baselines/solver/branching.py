@@ -9,12 +9,12 @@ from typing import NamedTuple
 
 import numpy as np
 
+from platoonbench.algorithms.market.graph import Graph
+from platoonbench.algorithms.market.prices import NEVER, Market, cooling
+from platoonbench.algorithms.market.rounding import TIE, journeys_at
 from platoonbench.arrays import Bools, Ints
 
-from .graph import Graph
 from .mip import solve_mip
-from .prices import NEVER, Market, cooling
-from .rounding import TIE, journeys_at
 
 LEAF_ARCS = 1000  # HiGHS is quick on so few
 NODE_OVERHEAD = 3000  # a node takes as long as this many more arcs

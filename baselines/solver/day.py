@@ -8,6 +8,9 @@ from typing import NamedTuple
 
 import numpy as np
 
+from platoonbench.algorithms.market.graph import Graph
+from platoonbench.algorithms.market.prices import Market
+from platoonbench.algorithms.market.rounding import journeys_at
 from platoonbench.arrays import Bools, Floats, Ints, offsets_of
 from platoonbench.world import rewards
 from platoonbench.world.choices import DEPART
@@ -17,9 +20,7 @@ from platoonbench.world.settings import Rules
 
 from ..courses import Courses, courses_of
 from ..settings import OptimumSettings
-from .graph import WAITING, Graph, Times, graph_of
-from .prices import Market
-from .rounding import journeys_at
+from .graph import WAITING, Times, graph_of
 from .search import Search
 
 DAY_ARCS = 60_000_000  # beyond these, or half a batch for one truck, journeys are left out

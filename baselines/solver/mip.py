@@ -6,9 +6,8 @@ import highspy
 import numpy as np
 from scipy import sparse
 
+from platoonbench.algorithms.market.graph import Graph
 from platoonbench.arrays import Bools, Floats
-
-from .graph import Graph
 
 
 def solve_mip(graph: Graph, driven: Bools, gap: float, nodes: int) -> tuple[Floats, float]:

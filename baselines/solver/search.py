@@ -4,13 +4,13 @@ import numpy as np
 from scipy import sparse
 from scipy.sparse import csgraph
 
+from platoonbench.algorithms.market.graph import Graph
+from platoonbench.algorithms.market.prices import Market, cooling
+from platoonbench.algorithms.market.rounding import TIE, journeys_at
 from platoonbench.arrays import Bools, Floats, Ints
 
 from ..settings import OptimumSettings
 from .branching import Branching
-from .graph import Graph
-from .prices import Market, cooling
-from .rounding import TIE, journeys_at
 
 CORE = 0.05  # of the mean fee: the excess up to which a dive considers an arc
 POLARISING = 0.03, 0.6  # its first and last strength

@@ -9,9 +9,8 @@ slots in order of time, and splits each fee so that the trucks that pay are equa
 
 import numpy as np
 
+from platoonbench.algorithms.market.graph import Graph
 from platoonbench.arrays import Floats, Ints, compiled
-
-from .graph import Graph
 
 NEVER = 1e18  # the cost of what cannot be reached; unlike infinity, it can be subtracted from itself
 MOMENTUM = 0.7
@@ -84,30 +83,33 @@ class Market:
         self._sweep(fee, temperature, backward=True, reprice=True)
 
     def _sweep(self, fee: Floats, temperature: float, backward: bool, reprice: bool) -> None:
-        """Going backward is the same walk, with arcs and journeys turned round."""
-        graph, order = self.graph, -1 if backward else 1
-        source, target = (graph.source, graph.target)[::order]
-        behind, ahead = (self.before, self.after)[::order]
-        begin = slice(int(backward), 2 * self.trucks, 2)
-        behind[:] = NEVER
-        behind[begin] = 0
-        turned = graph._replace(source=source, target=target, fee=fee)
-        _sweep(turned, self.starts, behind, ahead, ahead[begin].copy(), float(temperature), backward, reprice)
+        sweep(self.graph, fee, self.starts, self.before, self.after, self.trucks, float(temperature), backward, reprice)
 
 
 @compiled
-def _sweep(
+def sweep(
     graph: Graph,
+    fee: Floats,
     starts: Ints,
-    behind: Floats,
-    ahead: Floats,
-    whole: Floats,
+    before: Floats,
+    after: Floats,
+    trucks: int,
     temperature: float,
     backward: bool,
     reprice: bool,
 ) -> None:
-    """Fill `behind`. Until the sweep gets to them, `ahead` and each truck's `whole` cost hold from the sweep before."""
-    truck, source, target, _, _, cost, fee, price = graph
+    """Fill `before`, or going backward `after`: the same walk, with arcs and journeys turned round.
+
+    Until the sweep gets to them, the costs ahead and each truck's whole cost hold from the sweep before.
+    """
+    truck, cost, price = graph.truck, graph.cost, graph.price
+    source, target = (graph.target, graph.source) if backward else (graph.source, graph.target)
+    behind, ahead = (after, before) if backward else (before, after)
+    begin = 1 if backward else 0
+    behind[:] = NEVER
+    behind[begin : 2 * trucks : 2] = 0
+    whole = ahead[begin : 2 * trucks : 2].copy()
+
     offers, slots = np.empty(len(whole)), len(starts) - 1
     scale = STEPS / max(temperature, 1e-100)
     for step in range(slots):
