@@ -130,7 +130,7 @@ class EnvSettings(Rules):
 
     def __post_init__(self) -> None:
         super().__post_init__()
-        require_one_of("env.network", self.network, "yrd", "toy", "custom")
+        require_one_of("env.network", self.network, "yrd", "mesh", "toy", "custom")
         require_between("env.trucks", self.trucks, 1, MAX_TRUCKS)
         require_between("env.last_start", self.last_start, 0, MAX_HORIZON)
         require(self.last_start < self.horizon, "env.horizon must be later than env.last_start.")
