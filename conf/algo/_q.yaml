@@ -1,7 +1,7 @@
 # What the Q-learners share. An algo's config that has no `_target_` gets this too.
 _target_: platoonbench.algorithms.q.settings.AlgoSettings
 presets:
-  choices=all: &moves
+  choices=speed,route,all:
     train:
       scenarios: fresh
       updates: 1500
@@ -15,8 +15,6 @@ presets:
       mixer_rate: 0.05
       pick_every: 50
       log_every: 100
-  choices=speed: *moves
-  choices=route: *moves
   train=edge:
     algo: &edge_algo {hidden: 64, mixer_width: 32}
     train: &edge

@@ -3,11 +3,9 @@ name: ippo
 _target_: platoonbench.algorithms.ppo.settings.PPOSettings
 presets:
   # A speed or a way pays off at the next hub, and only if a platoon takes it together.
-  choices=all: &wider
+  choices=speed,route,all:
     algo: {hidden: 64}
     train: {updates: 160, gamma: 0.995, learning_rate: 0.004, draw: queue}
-  choices=speed: *wider
-  choices=route: *wider
   # Larger days, so fewer of them in an update.
   env=yrd_300:
     train: {batch: 12}

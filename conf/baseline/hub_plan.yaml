@@ -1,4 +1,4 @@
 # `lookahead` before any training: what its plan earns without learning.
 name: hub_plan
-_target_: platoonbench.algorithms.lookahead.policy.LookaheadPolicy
+_target_: platoonbench.algorithms.lookahead.untrained.HubPlan
 ignores: [beta, hard_budget, horizon]

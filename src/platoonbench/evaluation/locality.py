@@ -44,6 +44,7 @@ class _Recorder(Policy):
     def reset(self, network: Network, rules: Rules, fleet_sizes: Sequence[int]) -> None:
         self._reset = partial(self.policy.reset, network, rules, fleet_sizes)
         self._reset()
+        self.observation = self.policy.observation  # it may depend on the rules
 
     def act(self, seen: Observations) -> Any:
         kept = copy.deepcopy(seen)  # the policy may write on what it is shown

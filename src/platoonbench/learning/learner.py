@@ -3,7 +3,7 @@
 import math
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Mapping, Sequence
-from typing import Any, ClassVar, Generic, TypeVar
+from typing import Any, Generic, TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
@@ -31,7 +31,7 @@ class Learner(ABC, Generic[Algo, Train]):
     Those from `learn`'s `rng` do, and so do those from the global generators of torch, NumPy and `random`.
     """
 
-    policy_class: ClassVar[Callable[..., Policy]]  # built as `policy_class(weights, **policy_options())`
+    policy_class: Callable[..., Policy]  # built as `policy_class(weights, **policy_options())`
 
     def __init__(self, environment: Environment, algo: Algo, train: Train, seed: int, device: str) -> None:
         self.environment, self.algo, self.train, self.seed = environment, algo, train, seed
@@ -68,7 +68,7 @@ class Learner(ABC, Generic[Algo, Train]):
         return sum(weight.size for weight in self.weights().values())
 
     def policy(self, weights: State) -> Policy:
-        policy = type(self).policy_class(weights, **self.policy_options())
+        policy = self.policy_class(weights, **self.policy_options())
         policy.sees_moves = True
         return policy
 

@@ -48,15 +48,14 @@ class TrainedPolicy(Policy):
     def of(cls, training: Training) -> "TrainedPolicy":
         """The weights that did best on validation."""
         learner, env = training.learner, training.environment.settings
-        chooses_moves = env.moves > 1 and not getattr(learner.policy_class, "only_waits", False)
-        keys = (*LEARNED_UNDER, *MOVES, *FOR_MOVES) if chooses_moves else LEARNED_UNDER
+        keys = (*LEARNED_UNDER, *MOVES, *FOR_MOVES) if env.moves > 1 else LEARNED_UNDER
         rules = {key: value for key, value in asdict(env).items() if key in keys}
         if env.reach and learner.policy(training.best).observation == "boards":
             rules["reach"] = env.reach
         identity = identity_of(path_of(type(learner)), repr(env), repr(training.algo), repr(training.train))
         origin = {"name": training.algo.name, "identity": identity, "seed": training.seed}
         network = roads_digest(training.environment.network)
-        return cls(type(learner).policy_class, training.best, learner.policy_options(), rules, network, origin)
+        return cls(learner.policy_class, training.best, learner.policy_options(), rules, network, origin)
 
     @classmethod
     def stored(cls, path: Path, weights: State, about: dict[str, Any], trusted: Collection[str]) -> "TrainedPolicy":

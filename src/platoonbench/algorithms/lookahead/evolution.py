@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from platoonbench.algorithms.lookahead.policy import WEIGHTS, LookaheadPolicy
 from platoonbench.algorithms.lookahead.settings import LookaheadSettings, SearchSettings
+from platoonbench.algorithms.lookahead.untrained import untrained_plan
 from platoonbench.arrays import Floats
 from platoonbench.learning.learner import Learner, State
 
@@ -13,10 +13,10 @@ MOMENTUM, SCALE_MEMORY = 0.8, 0.95
 class EvolutionLearner(Learner[LookaheadSettings, SearchSettings]):
     """An update plays `train.batch` days twice each, with the weights moved in opposite random directions."""
 
-    policy_class = LookaheadPolicy
-
     def set_up(self, device: str) -> None:
-        self.terms, self.velocity, self.scale = np.zeros((1, WEIGHTS)), np.zeros(WEIGHTS), np.zeros(1)
+        plan = untrained_plan(self.environment.settings)
+        self.policy_class, self.terms = type(plan), plan.weights["terms"]
+        self.velocity, self.scale = np.zeros(self.terms.size), np.zeros(1)
 
     def weights(self) -> dict[str, Floats]:
         return {"terms": self.terms.copy()}
@@ -24,7 +24,7 @@ class EvolutionLearner(Learner[LookaheadSettings, SearchSettings]):
     def learn(self, update: int, rng: np.random.Generator) -> dict[str, float]:
         train = self.train
         days = [self.scenario(update * train.batch + pair) for pair in range(train.batch)]
-        directions = rng.standard_normal((train.batch, WEIGHTS))
+        directions = rng.standard_normal((train.batch, self.terms.size))
         tried = self.terms + train.search_noise * np.concatenate((directions, -directions))
         schedules = self.play(self.policy({"terms": tried}), days + days)
         gains = np.subtract(*np.split(np.array([schedule.total_return for schedule in schedules]), 2))

@@ -1,4 +1,4 @@
-"""A policy that plans the departures on its own edge, with learned values for what lies beyond the hub.
+"""The lookahead for trucks that only wait: a plan for one edge, with learned values for what lies beyond the hub.
 
 Every truck that reads a hub's board makes the same plan, so they agree without talking. The plan splits the
 trucks at or due at the hub into platoons, by dynamic programming. A platoon is worth its savings on every
@@ -45,7 +45,6 @@ class LookaheadPolicy(Policy):
     """`weights["terms"]` has one row, or one for each day that is played. Without weights it is untrained."""
 
     observation = "messages"
-    only_waits = True  # so its weights hold under any choices
 
     def __init__(self, weights: Mapping[str, Floats] | None = None) -> None:
         self.weights = dict(weights or {"terms": np.zeros((1, WEIGHTS))})

@@ -83,7 +83,7 @@ def _check_declaration(kind: type[Algorithm | Loop]) -> None:
 
 
 def _chosen_presets(presets: dict[str, Any], choices: Mapping[str, Any]) -> list[dict[str, Any]]:
-    """A preset is headed by options, such as `env=yrd_300 choices=all`, and applies when all of them are chosen."""
+    """A preset is headed by options, such as `env=yrd_300 choices=speed,all`, and applies if each group has one."""
     chosen = []
     for heading, preset in presets.items():
         options = [word.partition("=")[::2] for word in heading.split()]
@@ -95,7 +95,7 @@ def _chosen_presets(presets: dict[str, Any], choices: Mapping[str, Any]) -> list
             isinstance(preset, dict) and set(preset) <= set(PARTS),
             f"algo.presets: what {heading!r} sets must stand under `algo` or `train`.",
         )
-        if all(choices[group] == option for group, option in options):
+        if all(choices[group] in option.split(",") for group, option in options):
             chosen.append(preset)
     return chosen
 

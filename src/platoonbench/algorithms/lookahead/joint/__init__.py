@@ -1,0 +1,1 @@
+"""The lookahead for speeds and ways: one plan for the trucks that a hub hears, made afresh as they arrive."""
