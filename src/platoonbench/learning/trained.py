@@ -112,7 +112,9 @@ class TrainedPolicy(Policy):
         return self._policy.act(self._familiar(seen))
 
     def _familiar(self, seen: Observations) -> Observations:
-        """Without the actions that it never learned."""
+        """Without the actions that it never learned, or the boards that it never heard."""
+        if seen.boards and seen.boards.heard.shape[1] > 1 and not self.rules.get("reach"):
+            seen = seen._replace(boards=seen.boards._replace(heard=seen.boards.heard[:, :1].copy()))
         if self.sees_moves or seen.legal.shape[1] == len(ACTIONS):
             return seen
         return seen._replace(legal=seen.legal[:, : len(ACTIONS)].copy())

@@ -23,7 +23,7 @@ class AttentionLearner(Learner[AttentionSettings, AttentionTraining]):
     policy_class = AttentionPolicy
 
     def set_up(self, device: str) -> None:
-        self.network = BoardAttention(self.algo.hidden, self.algo.talks)
+        self.network = BoardAttention(self.algo.hidden, self.algo.layers)
         self.adam = torch.optim.Adam(self.network.parameters(), fused=True)
 
     def learn(self, update: int, rng: np.random.Generator) -> dict[str, float]:
@@ -41,7 +41,8 @@ class AttentionLearner(Learner[AttentionSettings, AttentionTraining]):
         for _ in range(train.epochs):
             for _, log_probs in self._minibatches(lesson.steps, rng):
                 self._descend(-log_probs.mean(), train.learning_rate * (1 - progress))
-        return {"imitation_loss": -np.mean([0, *(value for step in lesson.steps for value in step.log_probs)])}
+        surprise = -sum(float(step.log_probs.sum()) for step in lesson.steps)
+        return {"imitation_loss": surprise / max(1, _decisions(lesson.steps))}
 
     def _improve(self, update: int, progress: float, rng: np.random.Generator) -> dict[str, float]:
         """Each day is played twice, and each play is the other's baseline."""
@@ -57,11 +58,11 @@ class AttentionLearner(Learner[AttentionSettings, AttentionTraining]):
             clipped = ratio.clamp(1 - train.clip, 1 + train.clip)
             loss = -torch.min(ratio * advantage, clipped * advantage).mean()
             self._descend(loss, train.improving_rate * (1 - progress))
-        return {"trial_return": np.mean([schedule.total_return for schedule in schedules])}
+        return {"trial_return": float(np.mean([schedule.total_return for schedule in schedules]))}
 
     def _minibatches(self, steps: list[Step], rng: np.random.Generator) -> Iterator[tuple[list[Step], Tensor]]:
         """Random steps, with the network's log-probabilities of their actions now."""
-        count = min(len(steps), 1 + sum(len(step.trucks) for step in steps) // self.train.minibatch)
+        count = min(len(steps), 1 + _decisions(steps) // self.train.minibatch)
         for chosen in np.array_split(rng.permutation(len(steps)), count) if steps else ():
             some = [steps[index] for index in chosen]
             actions = torch.from_numpy(np.concatenate([step.actions for step in some]))
@@ -82,10 +83,14 @@ class AttentionLearner(Learner[AttentionSettings, AttentionTraining]):
         return arrays_of(network=self.network)
 
     def policy_options(self) -> dict[str, Any]:
-        return {"hidden": self.algo.hidden, "talks": self.algo.talks}
+        return {"hidden": self.algo.hidden, "layers": self.algo.layers}
 
     def state(self) -> State:
         return arrays_of(network=self.network, adam=self.adam)
 
     def restore(self, state: State) -> None:
         load_arrays(state, network=self.network, adam=self.adam)
+
+
+def _decisions(steps: list[Step]) -> int:
+    return sum(len(step.trucks) for step in steps)

@@ -12,7 +12,7 @@ from platoonbench.world.protocols import Boards
 
 MOST_MEETINGS = 10  # of one option, so that a decision's time has a bound
 NEAR_MISS = 0.25  # budgets; a delay can close such a gap
-MEETING_FEATURES = 25
+MEETING_FEATURES = 27
 # An entry's best meeting with the option at hand.
 MEETING = np.dtype([(name, np.int32) for name in ("own", "theirs", "shared")] + [("nearness", np.float32)])
 
@@ -123,7 +123,8 @@ def describe_meeting(
     """Times are in budgets, roads in typical edges, and costs in the savings of such an edge."""
     own, theirs = courses.legs[meeting["own"]], courses.legs[meeting["theirs"]]
     here, there = courses.stops[own["stop"]], courses.stops[theirs["stop"]]
-    entry, saving = courses.trucks[theirs["truck"]]["entry"], atlas.c_u * atlas.typical
+    other = courses.trucks[theirs["truck"]]
+    entry, saving = other["entry"], atlas.c_u * atlas.typical
     earliest, usual, latest = _window(atlas, courses, first_leg, meeting["own"], minutes, waits)
     gap = there["usual"] - usual
     features = (
@@ -148,10 +149,12 @@ def describe_meeting(
         _bounded(atlas.c_detour * (_detours(courses, meeting["own"]) - courses.legs[first_leg]["detour"]) / saving),
         _bounded(atlas.c_detour * _detours(courses, meeting["theirs"]) / saving),
         boards.budget[entry] / atlas.budget,
-        1.0 * courses.trucks[theirs["truck"]]["at_home"],
+        1.0 * other["at_home"],
         1.0 * (boards.due[entry] == 0),
         1.0 * (boards.due[entry] > atlas.notice),
         1 / _company(courses, theirs),
+        1 / _company(courses, courses.legs[other["first_leg"]]),
+        1 / _company(courses, own),
     )
     for place in range(MEETING_FEATURES):
         row[place] = features[place]

@@ -12,42 +12,60 @@ TINY = 1e-30
 
 
 class BoardAttention(nn.Module):
-    """Each option attends over its meetings. Then, `talks` times, it hears how its party's trucks lean."""
+    """In each layer an option attends over its meetings, and then hears how the others in its party lean."""
 
-    def __init__(self, hidden: int, talks: int) -> None:
+    def __init__(self, hidden: int, layers: int) -> None:
         super().__init__()
-        self.talks = talks
         self.option, self.meeting = nn.Linear(OPTION_FEATURES, hidden), nn.Linear(MEETING_FEATURES, hidden)
-        self.values, self.scores = nn.Linear(hidden, hidden), nn.Linear(hidden, HEADS)
-        self.read = nn.Sequential(nn.Linear(2 * hidden, hidden), nn.ReLU(inplace=True))
-        self.say, self.hear = nn.Linear(hidden, hidden // HEADS), nn.Linear(hidden + hidden // HEADS + 3, hidden)
+        self.looks = nn.ModuleList(Look(hidden) for _ in range(layers))
+        self.talks = nn.ModuleList(Talk(hidden) for _ in range(layers))
         self.score = nn.Linear(hidden, 1)
 
     def forward(self, view: View, actions: int) -> Tensor:
         """The log-probability of each action for each observing truck: minus infinity where it is not legal."""
         truck, action, party = torch.from_numpy(view.links.T.copy())
-        option = self.option(torch.from_numpy(view.options))
-        thought = self.read(torch.cat((option.relu(), self._attended(view, option)), 1))
-        for _ in range(self.talks):
+        thought, meetings = self.option(torch.from_numpy(view.options)), self.meeting(torch.from_numpy(view.meetings))
+        for look, talk in zip(self.looks, self.talks, strict=True):
+            thought = thought + look(thought, meetings, torch.from_numpy(view.option_of))
             leaning = _log_softmax(self.score(thought), truck, view.trucks)
-            said = torch.cat((self.say(thought), leaning.exp(), leaning.clamp(min=-8) / 4, torch.ones_like(leaning)), 1)
-            others = _sums(said, party, view.parties)[party] - said
-            heard = others / (1 + others[:, -1:]).sqrt()  # so that a crowd is no more than a little louder
-            thought = thought + self.hear(torch.cat((thought, heard), 1)).relu()
+            thought = thought + talk(thought, leaning, party, view.parties)
 
+        # Waiting is one action, whichever way the truck waits for.
         chances = _log_softmax(self.score(thought), truck, view.trucks).exp() + TINY
         by_action = _sums(chances, truck * actions + action, view.trucks * actions).view(-1, actions)
         by_action = by_action[torch.from_numpy(view.observers)]
         return by_action.clamp(min=TINY).log().masked_fill(by_action == 0, -torch.inf)
 
-    def _attended(self, view: View, option: Tensor) -> Tensor:
-        """Softmax attention with one more, empty, entry: so that it can tell few meetings from many."""
-        option_of = torch.from_numpy(view.option_of)
-        keys = (self.meeting(torch.from_numpy(view.meetings)) + option.index_select(0, option_of)).relu()
+
+class Look(nn.Module):
+    """Softmax attention with one more, empty, entry: so that it can tell few meetings from many."""
+
+    def __init__(self, hidden: int) -> None:
+        super().__init__()
+        self.values, self.scores = nn.Linear(hidden, hidden), nn.Linear(hidden, HEADS)
+        self.read = nn.Linear(2 * hidden, hidden)
+
+    def forward(self, thought: Tensor, meetings: Tensor, option_of: Tensor) -> Tensor:
+        keys = (meetings + thought.index_select(0, option_of)).relu()
         weights = self.scores(keys).clamp(max=MOST_SCORE).exp()
-        shares = weights / (1 + _sums(weights, option_of, len(option)).index_select(0, option_of))
+        shares = weights / (1 + _sums(weights, option_of, len(thought)).index_select(0, option_of))
         values = self.values(keys).relu().unflatten(1, (HEADS, -1)) * shares[:, :, None]
-        return _sums(values.flatten(1), option_of, len(option))
+        attended = _sums(values.flatten(1), option_of, len(thought))
+        return torch.relu(self.read(torch.cat((thought.relu(), attended), 1)))
+
+
+class Talk(nn.Module):
+    """No message passes: a truck hears the same boards as its company, so it can work out how they lean."""
+
+    def __init__(self, hidden: int) -> None:
+        super().__init__()
+        self.say, self.hear = nn.Linear(hidden, hidden // HEADS), nn.Linear(hidden + hidden // HEADS + 3, hidden)
+
+    def forward(self, thought: Tensor, leaning: Tensor, party: Tensor, parties: int) -> Tensor:
+        said = torch.cat((self.say(thought), leaning.exp(), leaning.clamp(min=-8) / 4, torch.ones_like(leaning)), 1)
+        others = _sums(said, party, parties).index_select(0, party) - said
+        heard = others / (1 + others[:, -1:]).sqrt()  # so that a crowd is only a little louder
+        return torch.relu(self.hear(torch.cat((thought, heard), 1)))
 
 
 def _sums(rows: Tensor, groups: Tensor, count: int) -> Tensor:

@@ -21,9 +21,9 @@ class AttentionPolicy(Policy):
 
     observation = "boards"
 
-    def __init__(self, weights: Mapping[str, Floats], hidden: int, talks: int) -> None:
+    def __init__(self, weights: Mapping[str, Floats], hidden: int, layers: int) -> None:
         with torch.random.fork_rng([]):  # a new layer draws its weights
-            self.network = BoardAttention(hidden, talks)
+            self.network = BoardAttention(hidden, layers)
         load_arrays(dict(weights), network=self.network)
 
     def reset(self, network: Network, rules: Rules, fleet_sizes: Sequence[int]) -> None:

@@ -14,17 +14,17 @@ if TYPE_CHECKING:
 
 @dataclass
 class AttentionTraining(Loop):
-    updates: int = 40
+    updates: int = 24
     scenarios: str = "fresh"
-    pick_every: int = 5
-    log_every: int = 10
+    pick_every: int = 4
+    log_every: int = 4
 
-    imitation: float = 0.6  # the share of updates, at the start, that imitate the untrained joint plan
+    imitation: float = 0.5  # the share of updates, at the start, that imitate the untrained joint plan
     batch: int = 64  # days in an update; after imitation each is played twice
     minibatch: int = 512  # decisions, roughly
     epochs: int = 2  # of imitation in an update
     learning_rate: float = 0.006  # at the start of imitation; it falls to 0
-    improving_rate: float = 0.0003  # likewise afterwards
+    improving_rate: float = 0.0004  # likewise afterwards
     clip: float = 0.2
 
     def __post_init__(self) -> None:
@@ -42,12 +42,12 @@ class AttentionSettings(Algorithm):
 
     name: str = "board_attention"
     hidden: int = 48
-    talks: int = 1  # rounds in which the trucks at a hub allow for how the others there lean
+    layers: int = 2
 
     def __post_init__(self) -> None:
         require_between("algo.hidden", self.hidden, 4, 1024)
         require(self.hidden % 4 == 0, f"algo.hidden is split among four heads, so it cannot be {self.hidden}.")
-        require_between("algo.talks", self.talks, 0, 8)
+        require_between("algo.layers", self.layers, 1, 8)
 
     def learner_class(self) -> "type[AttentionLearner]":
         from platoonbench.algorithms.board_attention.learner import AttentionLearner

@@ -66,7 +66,7 @@ def way_from(atlas: Atlas, boards: Boards, entry: int, hub: int, step: int, way:
 
     NO_EDGE if it has no such way, has arrived, or has told no more of its route.
     """
-    if boards.free[entry]:
+    if boards.free[entry] and atlas.ways.shape[2] > 1:
         goal = boards.destination[entry]
         return atlas.ways[goal, hub, way], atlas.detours[goal, hub, way]
     if way or step >= boards.routes.shape[1]:
