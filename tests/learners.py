@@ -22,7 +22,7 @@ def preset(name):
 
 ALGOS = {
     name: {key: value for key, value in preset(f"algo/{name}").items() if key not in ("defaults", "presets")}
-    for name in ("aqmix", "qmix", "vdn", "iql", "lookahead")
+    for name in ("aqmix", "qmix", "vdn", "iql", "lookahead", "board_attention")
 }
 PAPER = preset("train/paper") | {"updates": 1, "batch": 8}
 

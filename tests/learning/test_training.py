@@ -6,6 +6,7 @@ import pytest
 import torch
 from learners import ALGOS, PAPER, crowded, toy, trained, untrained
 from platoonbench.baselines.optimum import Optimum
+from worlds import ALL_CHOICES
 
 from platoonbench.algorithms.lookahead.policy import WEIGHTS, LookaheadPolicy
 from platoonbench.evaluation.scores import score
@@ -17,6 +18,7 @@ from platoonbench.learning.trained import TrainedPolicy
 from platoonbench.learning.training import Training
 
 SHORT = {"updates": 12, "play_every": 3, "buffer": 12, "pick_every": 4, "log_every": 3, "epsilon_steps": 5}
+LOOP = {key: SHORT[key] for key in ("updates", "pick_every", "log_every")}
 SHORT_PAPER = PAPER | {"updates": 12, "buffer": 10, "target_every": 5}
 
 
@@ -27,7 +29,9 @@ def fingerprint(training):
 @pytest.mark.parametrize("algo", ALGOS)
 def test_each_learns_on_toy(algo):
     environment = toy()
-    training = trained(environment, ALGOS[algo], {"log_every": 500})
+    training = trained(
+        environment, ALGOS[algo], {"log_every": 500} | ({"updates": 4} if algo == "board_attention" else {})
+    )
     best = score(Optimum(), environment, "validation")["return"].mean()
     assert score(TrainedPolicy.of(training), environment, "validation")["return"].mean() > 0.8 * best
 
@@ -46,8 +50,10 @@ def test_evolution_recovers_from_bad_weights():
 @pytest.mark.parametrize(
     ("algo", "train", "env"),
     [
-        *((ALGOS[name], SHORT, {}) for name in ALGOS if name != "lookahead"),
-        (ALGOS["lookahead"], {key: SHORT[key] for key in ("updates", "pick_every", "log_every")}, {}),
+        *((ALGOS[name], SHORT, {}) for name in ("aqmix", "qmix", "vdn", "iql")),
+        (ALGOS["lookahead"], LOOP, {}),
+        (ALGOS["lookahead"], LOOP | {"batch": 2}, ALL_CHOICES),
+        (ALGOS["board_attention"], LOOP | {"batch": 1, "pick_every": 0, "log_every": 20}, ALL_CHOICES),
         (ALGOS["aqmix"], SHORT | {"scenarios": "fresh", "epsilon_per": "minute"}, {"observation": "rich"}),
         (ALGOS["aqmix"] | {"shared": False}, SHORT_PAPER, {"hard_budget": False}),
     ],

@@ -19,7 +19,7 @@ def gains_around(one: Schedule, other: Schedule) -> Floats:
 
 def _earnings(schedule: Schedule) -> Floats:
     savings, *costs = schedule.parts_by_leg()
-    return np.bincount(schedule.scenario.trucks, savings - np.sum(costs, axis=0))
+    return np.asarray(np.bincount(schedule.scenario.trucks, savings - np.sum(costs, axis=0)), float)
 
 
 def _platoons(schedule: Schedule) -> sparse.csr_array:

@@ -72,7 +72,7 @@ class AttentionLearner(Learner[AttentionSettings, AttentionTraining]):
     def _descend(self, loss: Tensor, rate: float) -> None:
         self.adam.param_groups[0]["lr"] = rate
         self.adam.zero_grad()
-        loss.backward()  # type: ignore[no-untyped-call]
+        loss.backward()
         torch.nn.utils.clip_grad_norm_(self.network.parameters(), 1.0, foreach=True)
         self.adam.step()
 

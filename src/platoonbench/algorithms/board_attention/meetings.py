@@ -6,7 +6,7 @@ These are facts of time and place. What any of them is worth is left to the netw
 import numpy as np
 
 from platoonbench.algorithms.boards.atlas import Atlas
-from platoonbench.algorithms.boards.courses import NONE, Courses
+from platoonbench.algorithms.boards.courses import NONE, Courses, Record
 from platoonbench.arrays import Floats, Records, compiled_kernel
 from platoonbench.world.protocols import Boards
 
@@ -117,7 +117,7 @@ def describe_meeting(
     first_leg: int,
     minutes: int,
     waits: bool,
-    meeting: Records,
+    meeting: Record,
     row: Floats,
 ) -> None:
     """Times are in budgets, roads in typical edges, and costs in the savings of such an edge."""
@@ -161,7 +161,7 @@ def describe_meeting(
 
 
 @compiled_kernel
-def _company(courses: Courses, leg: Records) -> int:
+def _company(courses: Courses, leg: Record) -> int:
     """How many would usually reach this leg in the same minute, itself included."""
     count, following = 1, courses.first_on[leg["edge"]]
     while following != NONE:

@@ -1,6 +1,6 @@
 """Where and when each truck that a hub hears could drive: a tree of stops, joined by legs. Minutes count from now."""
 
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -9,6 +9,7 @@ from platoonbench.arrays import Ints, Records, compiled, compiled_kernel
 from platoonbench.world.network import NO_EDGE
 from platoonbench.world.protocols import Boards
 
+Record = Any  # one of `Records`
 NONE = -1
 MOST_STOPS = 24  # of one truck
 SIGHT = 2.5  # typical edges; a truck that is due later cannot catch up with one that leaves now

@@ -9,12 +9,12 @@ from typing import NamedTuple
 import numpy as np
 
 from platoonbench.algorithms.boards.atlas import Atlas
-from platoonbench.algorithms.boards.courses import NONE, Courses
+from platoonbench.algorithms.boards.courses import NONE, Courses, Record
 from platoonbench.algorithms.lookahead.joint import values
 from platoonbench.algorithms.lookahead.joint.notes import promise_of
 from platoonbench.algorithms.lookahead.joint.values import Prices, prices_of, riskiness, spare
 from platoonbench.algorithms.market.graph import Graph
-from platoonbench.arrays import Floats, Ints, Records, compiled, compiled_kernel
+from platoonbench.arrays import Floats, Ints, compiled, compiled_kernel
 from platoonbench.world.choices import NOT_OFFERED, WAIT, action_of, budget_needed
 from platoonbench.world.protocols import Boards
 
@@ -152,7 +152,7 @@ def _add_move(
     courses: Courses,
     terms: _Terms,
     draft: _Draft,
-    leg: Records,
+    leg: Record,
     speed: int,
     minute: int,
     saving: float,

@@ -24,6 +24,7 @@ from platoonbench.world.settings import Rules
 
 TEMPERATURES = (0.15, 0.09, 0.05, 0.03)  # of the rounds of pricing, in typical savings
 TURNS = 3  # of best responses after them
+MOST_WEIGHT = 10.0  # far beyond any that training finds; it keeps every cost finite
 
 
 class JointPolicy(Policy):
@@ -34,6 +35,8 @@ class JointPolicy(Policy):
     def __init__(self, weights: Mapping[str, Floats] | None = None) -> None:
         self.weights = dict(weights or {"terms": np.zeros((1, WEIGHTS))})
         require(self.weights["terms"].shape[1:] == (WEIGHTS,), "These are not the weights of a joint plan.")
+        require(np.isfinite(self.weights["terms"]).all(), "The weights of this joint plan are not all finite.")
+        self._terms = self.weights["terms"].clip(-MOST_WEIGHT, MOST_WEIGHT)
 
     def reset(self, network: Network, rules: Rules, fleet_sizes: Sequence[int]) -> None:
         self._maps = Maps(network, rules)
@@ -42,7 +45,7 @@ class JointPolicy(Policy):
     def act(self, seen: Observations) -> Ints:
         assert seen.boards is not None
         atlas = self._maps.covering(seen.boards)
-        actions, self._notes = _plan_hubs(atlas, seen.boards, self.weights["terms"], self._rows[seen.truck])
+        actions, self._notes = _plan_hubs(atlas, seen.boards, self._terms, self._rows[seen.truck])
         return actions
 
     def note(self, seen: Observations) -> Floats:
