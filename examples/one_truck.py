@@ -25,14 +25,15 @@ class Message(NamedTuple):
     due: int  # minutes until it is there
     budget: int  # minutes that it may still wait
     route: list[str]  # from that hub on
+    note: float = np.nan  # its `Truck.note`, as it stood after the last minute
 
 
 class Truck:
-    """For policies of `train=fast` and PPO on the paper's observation, and for `lookahead`."""
+    """For policies of `train=fast` and PPO on the paper's observation, and for `lookahead` and `board_attention`."""
 
     def __init__(self, number, route, policy, network, rules):
         self.number, self.route, self.policy, self.network, self.rules = number, route, policy, network, rules
-        self.budget, self.last_action, self.speed = rules.w_bound, WAIT, rules.speed
+        self.budget, self.last_action, self.speed, self.note = rules.w_bound, WAIT, rules.speed, np.nan
         policy.reset(network, rules, [1])
 
     def departs(self, minute, messages):
@@ -52,11 +53,17 @@ class Truck:
         return True
 
     def _choose(self, minute, messages):
-        if not self.policy.sees_moves:
-            return DEPART if self.budget == 0 else int(self.policy.act(self._observe(minute, messages))[0])
-        own = Message(self.number, 0, self.budget, self.route)
-        seen = observe_alone(self.network, self.rules, self.policy.observation, own, messages, self.last_action)
-        return DEPART if seen.legal.sum() == 1 else int(self.policy.act(seen)[0])
+        policy = self.policy
+        if not policy.sees_moves and policy.observation != "boards":
+            return DEPART if self.budget == 0 else int(policy.act(self._observe(minute, messages))[0])
+        own = Message(self.number, 0, self.budget, self.route, self.note)
+        seen = observe_alone(self.network, self.rules, policy.observation, own, messages, self.last_action, minute)
+        if not len(seen.legal):
+            return DEPART
+        action = int(policy.act(seen)[0])
+        if hasattr(policy, "note"):
+            self.note = float(policy.note(seen)[0])
+        return action
 
     def _take_move(self, action):
         network, (way, speed) = self.network, move_of(action, len(self.rules.speed_order))
