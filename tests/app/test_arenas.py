@@ -85,7 +85,18 @@ def test_a_run_and_its_transfer_keep_their_choices_and_traffic(tmp_path):
         settings = arena.main("lookahead").runs[0].settings
         assert [settings[f"env.{key}"] for key in ("ways", "late_rate", "notice")] == [3, 0.3, 0]
         assert 0 < arena.main("hub_plan").scores("test").mean() <= arena.optimum("test").mean()
-    run("task=evaluate", f"policy={run_folders(tmp_path)[0]}", *QUICK, *world[2:], f"out={tmp_path}")
+    run("task=evaluate", f"policy={run_folders(tmp_path)[0]}", *QUICK, "choices=all", *world[2:], f"out={tmp_path}")
+
+
+def test_vary_scores_the_trained_policy_at_other_values(tmp_path):
+    few = "references=[optimum]", "baseline=hub_plan", f"out={tmp_path}"
+    run(*QUICK, "algo=lookahead", "vary={c_w:[4.4,400],notice:0}", *few)
+    usual, dear = collect(folders_under(tmp_path)).arenas
+    assert dear.label == "toy-smoke (c_w=400.0)"
+    assert len(run_folders(tmp_path)) == 1
+    assert sorted(str(method.changes.get("env.notice")) for method in usual.found if method.learned) == ["0", "None"]
+    assert usual.main("lookahead").scores("test", "wait_cost").any()
+    assert not dear.main("lookahead").scores("test", "wait_cost").any()
 
 
 def test_an_evaluated_policy_is_carried_over_too(tmp_path):

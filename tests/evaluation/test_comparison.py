@@ -132,6 +132,28 @@ def test_a_sweep_over_a_price_includes_the_presets_own_value():
     assert [points(sweep)["VDN", value] for value in sweep.values] == [80, 70, 60]
 
 
+@pytest.mark.parametrize("retrained", [False, True])
+def test_a_policy_scored_at_other_prices_makes_a_line_with_its_own_run(retrained):
+    home, dearer = {"settings": {"env.c_w": 4.4}}, {"arena": place({"env.c_w": 8.8})}
+    runs = [run("vdn", 70, 0, **home), run("vdn", 50, 0, {"trained_on": "small"}, **dearer)]
+    runs += [run("optimum", 100, **home), run("optimum", 100, **dearer), *[run("vdn", 60, 0, **dearer)] * retrained]
+    (sweep,) = sweeps(overviews(*runs))
+    found = {place: share for place, share in points(sweep).items() if place[0] != "Optimum"}
+    expected = {("VDN, not retrained", 4.4): 70, ("VDN, not retrained", 8.8): 50}
+    assert found == expected | ({("VDN", 4.4): 70, ("VDN", 8.8): 60} if retrained else {})
+
+
+def test_the_leaderboard_fills_a_gap_with_the_policy_from_the_largest_fleet():
+    fleets = {trucks: place(trucks=trucks) | {"label": f"fleet{trucks}"} for trucks in (2, 3, 4)}
+    runs = [run("optimum", 100, arena=arena) for arena in fleets.values()]
+    for trucks in (2, 3):
+        runs += [run("vdn", 70 + trucks, 0, arena=fleets[trucks])]
+        runs += [run("vdn", 50 + trucks, 0, {"trained_on": f"fleet{trucks}"}, fleets[to]) for to in (5 - trucks, 4)]
+    rows = leaderboard(overviews(*runs)).query("title == 'VDN'")
+    assert rows[["trucks", "carried"]].to_numpy().tolist() == [[2, False], [3, False], [4, True]]
+    assert (100 * rows["share"]).round().tolist() == [72, 73, 53]
+
+
 def test_a_sweep_over_a_methods_key_sets_it_against_the_baselines():
     key = "train.learning_rate"
     runs = [

@@ -197,3 +197,4 @@ def _check_combination(job: Job, typed: set[str], several: bool) -> None:
         preset(f"baseline={config.versus}")
     for name in config.transfer:
         config_from(preset(f"env={name}"))
+    job.varied()

@@ -2,11 +2,12 @@
 
 from platoonbench.app.config.checks import config_from, job_from
 from platoonbench.app.config.presets import preset, register_schema
-from platoonbench.app.config.schema import GROUPS, PLAIN_WORLD, Config, Job, WandbSettings, as_yaml
+from platoonbench.app.config.schema import GROUPS, PLAIN_WORLD, TRAFFIC, Config, Job, WandbSettings, as_yaml
 
 __all__ = [
     "GROUPS",
     "PLAIN_WORLD",
+    "TRAFFIC",
     "Config",
     "Job",
     "WandbSettings",

@@ -1,6 +1,6 @@
 """Every key of the config that is not a learner's or a baseline's own, and the job that a checked config is."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -16,11 +16,15 @@ from platoonbench.world.settings import EnvSettings
 if TYPE_CHECKING:
     from platoonbench.learning.trained import TrainedPolicy
 
+TRAFFIC = ("delay_rate", "delay_mean", "late_rate", "late_mean", "silent")
 GROUPS = ("env", "algo", "baseline", "train", "choices", "traffic")
 PLAIN_WORLD = {"choices": "wait", "traffic": "certain"}  # the options that give the paper's model
+# The `env` keys that can change under a trained policy, since its inputs and actions keep their form.
+VARIABLE = ("c_u", "c_w", "c_detour", "w_bound", "announce", "notice", *TRAFFIC)
 NEEDS = {"plan": "trips", "rerun": "run"}
 ONLY_FOR = {
     "trips": ("plan", "replay"),
+    "vary": ("train", "evaluate"),
     "policy": ("evaluate", "plan", "replay"),
     "scenario": ("replay",),
     "corridor": ("replay",),
@@ -64,6 +68,7 @@ class Config:
     references: list[str] = field(default_factory=list)  # the baselines that are scored beside every method
     checkpoint_seconds: float = 5.0
     transfer: list[str] = field(default_factory=list)  # train, evaluate: other `env` presets to score on
+    vary: Any = None  # train, evaluate: other values of `env` keys to score at, as in {c_w: [2.2, 8.8]}
     policy: str | None = None  # evaluate, plan, replay: a file, a run folder or a published policy's name
     allow_other_rules: bool = False  # use a policy under rules that it was not trained for
     trips: str | None = None  # plan, replay
@@ -85,6 +90,12 @@ class Config:
         for key in ("beside", "leave_out", "compare"):  # one item needs no brackets
             given = getattr(self, key)
             setattr(self, key, [str(item) for item in (given if isinstance(given, list) else [given]) if item])
+        require(
+            isinstance(self.vary or {}, dict), "vary takes keys of `env` with their values: 'vary={c_w:[2.2,8.8]}'."
+        )
+        self.vary = {key: given if isinstance(given, list) else [given] for key, given in (self.vary or {}).items()}
+        for key in self.vary:
+            require_one_of("Each key of vary", key, *VARIABLE)
         require_one_of("figures", self.figures, "all", "brief", "none")
         require_between("seed", self.seed, 0, 2**32 - 1)
         require(len(set(self.references)) == len(self.references), "references lists a baseline twice.")
@@ -131,6 +142,17 @@ class Job:
             names = ("-".join(words[:count]) for count in range(len(words), 0, -1))
             source = next((name for name in names if name in published_policies()), source)
         return load_policy(source, self.config.allow_other_rules, self.trusted)
+
+    def varied(self) -> list["Job"]:
+        """The job at each value in `vary` but its own. A policy is asked to run there, whatever it learned under."""
+        jobs = []
+        for key, values in self.config.vary.items():
+            for value in values:
+                env: Any = OmegaConf.to_object(OmegaConf.merge(self.config.env, {key: value}))
+                if env != self.config.env:
+                    config = replace(self.config, env=env, vary={}, allow_other_rules=True)
+                    jobs.append(replace(self, config=config, changes=self.changes | {f"env.{key}": getattr(env, key)}))
+        return jobs
 
     @property
     def unusual_world(self) -> dict[str, str]:

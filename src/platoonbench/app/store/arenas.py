@@ -6,7 +6,7 @@ from functools import cache
 from pathlib import Path
 from typing import Any
 
-from platoonbench.app.config import PLAIN_WORLD, Config, Job
+from platoonbench.app.config import PLAIN_WORLD, TRAFFIC, Config, Job
 from platoonbench.envs.environment import Environment
 from platoonbench.evaluation.names import label_of
 from platoonbench.files import arrays_digest, identity_of
@@ -15,7 +15,6 @@ from platoonbench.world.settings import INPUT_FILES, EnvSettings, Rules
 
 PRICES = ("c_u", "c_w", "c_bound", "w_bound")
 MOVES = ("speed", "speeds", "ways", "c_detour")
-TRAFFIC = ("delay_rate", "delay_mean", "late_rate", "late_mean", "silent")
 # Prices and moves decide what a day can earn. The other rules, such as what a truck hears, belong to each method.
 METHOD_RULES = tuple(rule.name for rule in fields(Rules) if rule.name not in (*PRICES, *MOVES))
 UNLABELLED = ("nodes", "time_unit", "length_unit", "speed_unit")

@@ -2,8 +2,7 @@
 
 from dataclasses import fields, replace
 
-from platoonbench.app.config import Job, preset
-from platoonbench.app.store.arenas import TRAFFIC
+from platoonbench.app.config import TRAFFIC, Job, preset
 from platoonbench.app.store.records import evaluation_folder
 from platoonbench.app.store.scoring import score_policy, scored_baselines, write_scores
 from platoonbench.learning.trained import TrainedPolicy
@@ -12,7 +11,7 @@ from platoonbench.world.settings import EnvSettings, Rules
 
 def run(job: Job) -> None:
     policy = job.load_policy() if job.config.policy else None
-    for placed in (job, *(transferred(job, env) for env in job.config.transfer)):
+    for placed in (job, *elsewhere(job)):
         if policy:
             evaluate(placed, policy)
         else:
@@ -20,6 +19,7 @@ def run(job: Job) -> None:
 
 
 def evaluate(job: Job, policy: TrainedPolicy) -> None:
+    policy.allow_other_rules = job.config.allow_other_rules
     scores = score_policy(policy.origin.get("name", "policy"), policy, job.config)
     baselines = scored_baselines(job)
     folder = evaluation_folder(job, policy)
@@ -31,14 +31,19 @@ def evaluate(job: Job, policy: TrainedPolicy) -> None:
         write_scores(folder, scores, baselines, {})
 
 
-def transferred(job: Job, env: str) -> Job:
+def elsewhere(job: Job) -> list[Job]:
+    """Where else the job's method is to be scored, unchanged."""
+    return [*(_transferred(job, env) for env in job.config.transfer), *job.varied()]
+
+
+def _transferred(job: Job, env: str) -> Job:
     """The job on another preset's network and fleet, under its own rules, choices and traffic."""
     own = job.config.env
     with_the_network = ("horizon",) if own.speeds else ("horizon", "speed")
     carried = [key for key in (*(rule.name for rule in fields(Rules)), *TRAFFIC) if key not in with_the_network]
     smoke = ["train=smoke"] if job.config.train.name == "smoke" else []
-    elsewhere = preset(f"env={env}", f"traffic={job.choices['traffic']}", *smoke)["env"]
-    settings = EnvSettings(**elsewhere | {key: getattr(own, key) for key in carried})
+    there = preset(f"env={env}", f"traffic={job.choices['traffic']}", *smoke)["env"]
+    settings = EnvSettings(**there | {key: getattr(own, key) for key in carried})
     changes = {
         key: value
         for key, value in job.changes.items()

@@ -66,7 +66,7 @@ def conclude(jobs: list[Job]) -> None:
         with outputs.draft() as draft:
             study = _study_of(job, strict=False)
             report = _write(job, study, draft, own, {})
-            carried = any(job.config.transfer for job in ours)
+            carried = any(job.config.transfer or job.config.vary for job in ours)
             _print_scores([arena for arena in study.arenas if carried or arena.about["identity"] in own], report)
             kept = _still_true(folder, draft)
             outputs.keep(*(f"{glob.escape(stem)}.p[nd][gf]" for stem in kept))

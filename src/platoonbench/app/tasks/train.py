@@ -11,7 +11,7 @@ from platoonbench.app.store.outcomes import Outcome, read_outcome, write_curve, 
 from platoonbench.app.store.records import size_of, training_folder
 from platoonbench.app.store.scoring import is_scored_beside, score_policy, scored_baselines, write_scores
 from platoonbench.app.store.tracking import RunTracker
-from platoonbench.app.tasks.evaluate import evaluate, transferred
+from platoonbench.app.tasks.evaluate import elsewhere, evaluate
 from platoonbench.learning.trained import TrainedPolicy
 from platoonbench.learning.training import Training
 
@@ -29,8 +29,8 @@ def run(job: Job) -> float:
             write_curve(folder, outcome.curve)
             write_scores(folder, scores, baselines, outcome.summary())
         tracker.finish(outcome.curve)
-    for env in config.transfer:
-        evaluate(transferred(job, env), policy)
+    for placed in elsewhere(job):
+        evaluate(placed, policy)
     return outcome.validation_return
 
 

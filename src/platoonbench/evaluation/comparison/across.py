@@ -1,6 +1,7 @@
 """Tables that span arenas: the leaderboard, fleet sizes, and sweeps over a key."""
 
 import json
+from collections import Counter
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from functools import partial
@@ -13,6 +14,7 @@ from platoonbench.evaluation.names import CHOICES, capitalised, label_of, phrase
 from platoonbench.evaluation.study import grouped
 
 Overviews = Mapping[Arena, pd.DataFrame]
+NOT_RETRAINED = "not retrained"
 
 
 class _Point(NamedTuple):
@@ -50,13 +52,32 @@ def yardstick_of(rows: pd.DataFrame) -> str:
 
 
 def leaderboard(overviews: Overviews) -> pd.DataFrame:
-    """A row for each preset on each arena that only `env`, `choices` and `traffic` set, on the most played network."""
+    """A row for each preset on each arena that only `env`, `choices` and `traffic` set, on the most played network.
+
+    A learner that was not trained there is `carried` over, from the largest fleet that it was.
+    """
     plain = [arena for arena in overviews if set(arena.changes) <= set(GROUP_DEFAULTS)]
     by_network = grouped(plain, lambda arena: json.dumps(arena.roads["edges"]))
     arenas = max(by_network.values(), key=len, default=[])
     if len(arenas) < 2:
         return pd.DataFrame()
-    return pd.concat([_presets(arena, overviews) for arena in arenas], ignore_index=True)
+    parts = [part for arena in arenas for part in (_presets(arena, overviews), _carried(arena, arenas, overviews))]
+    rows = pd.concat([part for part in parts if len(part)], ignore_index=True)
+    return rows.assign(carried=rows["title"] != rows["title_at_home"], title=rows["title_at_home"])
+
+
+def _carried(arena: Arena, homes: list[Arena], overviews: Overviews) -> pd.DataFrame:
+    fleets = {home.label: home.about["trucks"] for home in homes if home.changes == arena.changes}
+    trained = {method.name for method in arena.methods.values() if method.is_preset()}
+    visitors = [
+        method
+        for method in arena.methods.values()
+        if method.is_preset("trained_on") and method.changes.get("trained_on") in fleets and method.name not in trained
+    ]
+    by_fleet = sorted(visitors, key=lambda method: fleets[method.changes["trained_on"]])
+    largest = {method.name: method.label for method in by_fleet}
+    rows = _with_setting(arena, overviews[arena])
+    return rows[rows["method"].isin(largest.values())].assign(cpu_seconds=float("nan"))  # that would be of scoring
 
 
 def scale(overviews: Overviews) -> pd.DataFrame:
@@ -82,6 +103,7 @@ def _presets(arena: Arena, overviews: Overviews, *allowed: str) -> pd.DataFrame:
 def _with_setting(arena: Arena, overview: pd.DataFrame) -> pd.DataFrame:
     return overview.assign(
         name=[method.name for method in arena.methods.values()],
+        title_at_home=[method.title_without("trained_on") for method in arena.methods.values()],
         place=[place_of(method.name) + 1000 * (not method.learned) for method in arena.methods.values()],
         arena=arena.label,
         setting=arena.title,
@@ -124,6 +146,7 @@ def _sweep_rows(key: str, arenas: list[Arena], overviews: Overviews, of_arena: b
         for arena in arenas
         for method in arena.methods.values()
     ]
+    points = _with_origins(points, key)
     lines = grouped([point for point in points if _is_number(point.value) or point.value in CHOICES], _Point.line)
     fewest = 3 if key == "choices" else 2
     swept = {line for line, found in lines.items() if len({point.value for point in found}) >= fewest}
@@ -145,6 +168,24 @@ def _sweep_rows(key: str, arenas: list[Arena], overviews: Overviews, of_arena: b
         for point in shown
     ]
     return pd.DataFrame(rows).sort_values("place", kind="stable").astype({"seeds": "Int64"})
+
+
+def _with_origins(points: list[_Point], key: str) -> list[_Point]:
+    """A policy that was scored at other values of the key makes one line with the run that trained it."""
+    trained = {
+        (point.arena.label, point.title): point
+        for point in points
+        if "trained_on" not in point.method.changes and key not in point.method.changes
+    }
+    found, origins = [], {}
+    for point in points:
+        home = point.method.changes.get("trained_on"), point.method.title_without(key, "trained_on")
+        if home in trained:
+            point = point._replace(title=f"{home[1]}, {NOT_RETRAINED}")
+            origins[trained[home]] = trained[home]._replace(title=point.title)
+        found.append(point)
+    lengths = Counter(point.title for point in found)
+    return [*(point for point in found if point not in origins or lengths[point.title] > 1), *origins.values()]
 
 
 def _is_landmark(method: Method) -> bool:

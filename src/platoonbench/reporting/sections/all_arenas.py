@@ -17,6 +17,7 @@ from platoonbench.reporting.text import file_names
 
 SHARE = ["share", "share_low", "share_high"]
 COSTS = ["cpu_seconds", "decision_microseconds"]
+CARRIED = "§"
 MOST_INTERVALS = 5  # columns of a sweep's table, before it leaves them to the CSV file
 
 
@@ -25,7 +26,7 @@ def write_leaderboard(overviews: Overviews, folder: Path) -> None:
     if rows.empty:
         return
     settings = ["arena", "trucks", "choices", "traffic", "days", "yardstick"]
-    methods = ["method", "title", "sees", "locality", "seeds", "return", *SHARE, *COSTS]
+    methods = ["method", "title", "sees", "locality", "carried", "seeds", "return", *SHARE, *COSTS]
     write_csv(rows[[*settings, *methods]], folder / "leaderboard")
     split = next(iter(overviews)).split
     notes = [
@@ -33,10 +34,12 @@ def write_leaderboard(overviews: Overviews, folder: Path) -> None:
         "seeds, where they are not the row's.",
         "CPU seconds are of training one seed, or of scoring a baseline. Local means a truck's own hub, and with "
         "speeds or routes also those one edge ahead.",
+        *[f"{CARRIED} Trained with another fleet size, and carried over."] * bool(rows["carried"].any()),
         *_yardstick_notes(rows),
     ]
     write_grid(_leaderboard_grid(rows), folder / "leaderboard", notes)
     details = ("setting", "title", "seeds", "days", "share", *COSTS)
+    rows = rows.assign(title=rows["title"].mask(rows["carried"], rows["title"] + CARRIED))
     write_grid(readable(rows, details), folder / "leaderboard-details", [INTERVALS, *notes])
 
 
@@ -51,6 +54,7 @@ def _leaderboard_grid(rows: pd.DataFrame) -> Grid:
         seeds = found["seeds"].mode()[-1:]  # the usual number; a cell with another says so
         shares = {
             row["arena"]: cell(row, "share", interval=False)
+            + CARRIED * row["carried"]
             + ("" if pd.isna(row["seeds"]) or row["seeds"] in seeds.to_numpy() else f" ({row['seeds']})")
             for row in records(found)
         }
