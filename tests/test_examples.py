@@ -62,16 +62,19 @@ class FollowsItsColumns(Policy):
         return np.where(seen.legal, liking, -2).argmax(axis=1)
 
 
-def test_a_truck_alone_picks_ways_and_speeds_as_it_does_in_the_simulator():
+@pytest.mark.parametrize("name", [None, "lookahead-all", "board_attention-all"])
+def test_a_truck_alone_picks_ways_and_speeds_as_it_does_in_the_simulator(name):
     example, environment = runpy.run_path(EXAMPLES / "one_truck.py"), Environment.of(choices="all", traffic="delayed")
     day, network, rules = environment.fresh_scenario(0), environment.network, environment.settings
-    simulator, policy, moves = Simulator([day], rules), FollowsItsColumns(), set()
+    policy, alone = (load_policy(name) if name else FollowsItsColumns() for _ in range(2))
+    policy.reset(network, rules, [len(day)])
+    simulator, moves = Simulator([day], rules, policy.observation), set()
 
     def route(fleet, truck):
         edges, _ = network.routes(fleet.hub[[truck]], day.destinations[[truck]])
         return [network.hubs[hub] for hub in (fleet.hub[truck], *network.heads[edges])]
 
-    trucks = {n: example["Truck"](n, route(simulator.fleet(), n), policy, network, rules) for n in range(20)}
+    trucks = {n: example["Truck"](n, route(simulator.fleet(), n), alone, network, rules) for n in range(40)}
     while len(simulator.acting):
         fleet, actions = simulator.fleet(), policy.act(simulator.observe())
         now = fleet.now[0]
@@ -82,13 +85,18 @@ def test_a_truck_alone_picks_ways_and_speeds_as_it_does_in_the_simulator():
                 hubs = [fleet.hub[number], *network.heads[network.tails == fleet.hub[number]]]
                 heard = [other for other in range(len(day)) if other != number and fleet.hub[other] in hubs]
                 messages = [
-                    example["Message"](n, max(0, fleet.due[n] - now), fleet.budget[n], route(fleet, n)) for n in heard
+                    example["Message"](
+                        n, max(0, fleet.due[n] - now), fleet.budget[n], route(fleet, n), simulator.notes[n]
+                    )
+                    for n in heard
                 ]
                 assert (truck.route, truck.budget) == (route(fleet, number), fleet.budget[number])
                 assert truck.departs(now, messages) == (action != 0)
                 moves.add(action)
+        if hasattr(policy, "note"):
+            simulator.notes[fleet.acting] = policy.note(simulator.observe())
         simulator.step(actions)
-    assert len(moves) > 5
+    assert len(moves) > (3 if name else 5)
 
 
 def output_of(script, *arguments):
