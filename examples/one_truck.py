@@ -12,7 +12,7 @@ import numpy as np
 
 import platoonbench as pb
 from platoonbench.envs.alone import observe_alone
-from platoonbench.world.choices import choices_of, move_of
+from platoonbench.world.choices import budget_needed, choices_of, move_of
 from platoonbench.world.network import NO_EDGE
 from platoonbench.world.observation import MOST_DUE, ROUTE_TOLD, bucket_of, sight_of
 from platoonbench.world.protocols import DEPART, TRAVEL, WAIT, Messages, Observations
@@ -70,7 +70,7 @@ class Truck:
         hub, goal = network.hub_number[self.route[0]], network.hub_number[self.route[-1]]
         choices = choices_of(network, self.rules, [goal])
         edge = choices.ways[goal, hub, way]
-        self.budget -= choices.detours[goal, hub, way] + choices.minutes[edge, speed] - network.minutes[edge]
+        self.budget -= budget_needed(choices.minutes, edge, choices.detours[goal, hub, way], speed)
         onward, _ = network.routes(network.heads[[edge]], np.array([goal]))
         self.route = [network.edges[leg].head for leg in (edge, *onward)]
         self.speed = self.rules.speed_order[speed]

@@ -9,6 +9,7 @@ import pytest
 from commands import QUICK, ROOT, run
 
 from platoonbench import Environment, EnvSettings, load_policy, play
+from platoonbench.envs.alone import observe_alone
 from platoonbench.world.protocols import Policy
 from platoonbench.world.simulator import Simulator
 
@@ -97,6 +98,12 @@ def test_a_truck_alone_picks_ways_and_speeds_as_it_does_in_the_simulator(name):
             simulator.notes[fleet.acting] = policy.note(simulator.observe())
         simulator.step(actions)
     assert len(moves) > (3 if name else 5)
+
+
+def test_a_truck_alone_with_no_choice_is_not_asked():
+    example, environment = runpy.run_path(EXAMPLES / "one_truck.py"), Environment()
+    own = example["Message"](0, 0, 0, ["shanghai", "suzhou-jiangsu"])
+    assert not len(observe_alone(environment.network, environment.settings, "boards", own, [], 0).legal)
 
 
 def output_of(script, *arguments):

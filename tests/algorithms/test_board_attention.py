@@ -11,7 +11,7 @@ from worlds import ALL_CHOICES, SEEDS, RandomMoves, load_wider_case, random_wide
 from platoonbench import Environment, load_policy, play
 from platoonbench.algorithms.board_attention.credit import gains_around
 from platoonbench.algorithms.board_attention.meetings import MOST_MEETINGS
-from platoonbench.algorithms.board_attention.practice import Trial
+from platoonbench.algorithms.board_attention.practice import Lesson, Trial
 from platoonbench.algorithms.board_attention.views import ACTION, TRUCK, joined
 from platoonbench.algorithms.lookahead.joint.policy import JointPolicy
 from platoonbench.evaluation.locality import is_local
@@ -103,6 +103,14 @@ def test_trials_draw_from_the_networks_chances_and_a_party_draws_alike():
     actions, chances = trial.act(simulator.observe()), np.exp(trial.pupil.judge(simulator.observe())[1][0])
     assert np.bincount(actions, minlength=RULES.actions) / len(actions) == pytest.approx(chances, abs=0.03)
     assert actions[::2].tolist() == actions[1::2].tolist()
+
+
+def test_the_teacher_plans_anew_for_a_pupil_that_left_against_its_advice(monkeypatch):
+    day = Scenario.from_routes(Network([("a", "b", 3), ("b", "c", 120)]), ["abc", "abc"], [0, 15])
+    lesson, judge = Lesson(shaken(), drives=True), shaken().judge
+    monkeypatch.setattr(shaken(), "judge", lambda seen: (judge(seen)[0], np.log([[0.1, 0.8, 0.1]] * len(seen.truck))))
+    play(lesson, [day], Rules())
+    assert [step.actions.tolist() for step in lesson.steps[:2]] == [[0], [1]]
 
 
 def test_a_gain_goes_to_the_trucks_that_drove_together_and_to_no_other():

@@ -11,7 +11,7 @@ from worlds import ALL_CHOICES, SEEDS, load_wider_case, random_wider_day
 
 from platoonbench import Environment, InputError, play
 from platoonbench.algorithms.lookahead.joint import values
-from platoonbench.algorithms.lookahead.joint.notes import ACTIONS, note_of, promise_of
+from platoonbench.algorithms.lookahead.joint.notes import MOST_ACTIONS, note_of, promise_of
 from platoonbench.algorithms.lookahead.joint.policy import JointPolicy
 from platoonbench.algorithms.lookahead.policy import LookaheadPolicy
 from platoonbench.algorithms.lookahead.untrained import HubPlan
@@ -65,6 +65,12 @@ def test_two_trucks_change_speed_at_once_to_meet():
     assert schedule.platoon.tolist() == [1, 2, 1, 2]
 
 
+def test_it_hears_a_partner_at_the_end_of_an_unusually_long_road():
+    short = [(f"x{number}", f"x{number + 1}", 30) for number in range(12)]
+    day = Scenario.from_routes(Network([("a", "c", 300), ("c", "d", 300), *short]), ["acd", "cd"], [0, 255])
+    assert play(JointPolicy(), [day], Rules(speeds=[70, 80, 90], reach=1))[0].platoon.tolist() == [1, 2, 2]
+
+
 def test_it_gives_up_on_a_partner_as_soon_as_its_delay_is_known():
     network = Network([("a", "b", 200)])
     day = replace(Scenario.from_routes(network, ["ab", "ab"], [0, 15]), late=np.array([0, 30]))
@@ -113,7 +119,7 @@ def test_a_crowd_that_starts_together_leaves_together():
 
 
 def test_a_note_holds_any_minute_and_action():
-    for promise in ((0, 1, False), (2 * MAX_HORIZON, ACTIONS - 1, True)):
+    for promise in ((0, 1, False), (2 * MAX_HORIZON, MOST_ACTIONS - 1, True)):
         assert promise_of(note_of(*promise)) == promise
 
 

@@ -99,6 +99,12 @@ def test_vary_scores_the_trained_policy_at_other_values(tmp_path):
     assert not dear.main("lookahead").scores("test", "wait_cost").any()
 
 
+def test_the_plain_arena_keeps_its_name_however_it_is_reached(tmp_path):
+    command = *QUICK, "task=evaluate", "baseline=no_wait", "references=[optimum]", f"out={tmp_path}"
+    run(*command, "env.c_w=8.8", "env.c_detour=5", "env.late_mean=3", "vary={c_w:4.4}")
+    assert [arena.label for arena in collect(folders_under(tmp_path)).arenas] == ["toy-smoke", "toy-smoke (c_w=8.8)"]
+
+
 def test_an_evaluated_policy_is_carried_over_too(tmp_path):
     few = "references=[optimum]", "baseline=no_wait", "wandb.mode=disabled"
     run("task=evaluate", "policy=lookahead", "train=smoke", "transfer=[toy]", *few, f"out={tmp_path}")

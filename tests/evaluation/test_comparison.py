@@ -152,6 +152,9 @@ def test_the_leaderboard_fills_a_gap_with_the_policy_from_the_largest_fleet():
     rows = leaderboard(overviews(*runs)).query("title == 'VDN'")
     assert rows[["trucks", "carried"]].to_numpy().tolist() == [[2, False], [3, False], [4, True]]
     assert (100 * rows["share"]).round().tolist() == [72, 73, 53]
+    scored_at_home = run("vdn", 60, 0, {"trained_on": "fleet4"}, fleets[4])
+    last = leaderboard(overviews(*runs, scored_at_home)).query("title == 'VDN'").iloc[-1]
+    assert (last["share"], last["carried"]) == (pytest.approx(0.6), False)
 
 
 def test_a_sweep_over_a_methods_key_sets_it_against_the_baselines():

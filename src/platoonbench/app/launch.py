@@ -16,7 +16,7 @@ from omegaconf import DictConfig
 
 from platoonbench.app import machine, stopping, tasks
 from platoonbench.app.composing import Batch
-from platoonbench.app.config import Job, config_from, job_from, preset
+from platoonbench.app.config import Job, config_from, job_from, preset, varied
 from platoonbench.app.failures import JobFailedError
 from platoonbench.errors import InputError, require, require_one_of
 from platoonbench.files import write_whole
@@ -197,4 +197,4 @@ def _check_combination(job: Job, typed: set[str], several: bool) -> None:
         preset(f"baseline={config.versus}")
     for name in config.transfer:
         config_from(preset(f"env={name}"))
-    job.varied()
+    list(varied(job))

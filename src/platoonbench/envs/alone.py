@@ -45,7 +45,8 @@ def observe_alone(
     simulator.notes[:] = [message.note for message in messages]
 
     seen = simulator.observe()
-    row = np.array([message is own for message in messages])[seen.truck] & (simulator.minutes == 0)
+    row = np.array([message is own for message in messages])[seen.truck]
+    row &= (simulator.minutes == 0) & (seen.legal.sum(axis=1) > 1)
     boards = seen.boards
     if boards:
         boards = boards._replace(minute=boards.minute + minute, own=boards.own[row], heard=boards.heard[row])

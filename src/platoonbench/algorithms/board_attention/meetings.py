@@ -6,11 +6,11 @@ These are facts of time and place. What any of them is worth is left to the netw
 import numpy as np
 
 from platoonbench.algorithms.boards.atlas import Atlas
-from platoonbench.algorithms.boards.courses import NONE, Courses, Record
+from platoonbench.algorithms.boards.courses import NONE, Courses, Record, detours_by
 from platoonbench.arrays import Floats, Records, compiled_kernel
 from platoonbench.world.protocols import Boards
 
-MOST_MEETINGS = 10  # of one option, so that a decision's time has a bound
+MOST_MEETINGS = 10  # of one option
 NEAR_MISS = 0.25  # budgets; a delay can close such a gap
 MEETING_FEATURES = 27
 # An entry's best meeting with the option at hand.
@@ -73,7 +73,7 @@ def _window(
 def _offer(atlas: Atlas, courses: Courses, own: int, theirs: int, found: Records, count: int) -> int:
     """Keep this meeting if it is its entry's nearest, and among the nearest of all: long, soon and direct."""
     shared = _shared_minutes(atlas, courses, own, theirs)
-    detours = _detours(courses, own) + _detours(courses, theirs)
+    detours = detours_by(courses, courses.legs[own]) + detours_by(courses, courses.legs[theirs])
     start = max(courses.legs[own]["earliest"], courses.legs[theirs]["earliest"])
     nearness = shared / ((atlas.typical + start) * (1 + atlas.c_detour * detours / (atlas.c_u * atlas.typical)))
 
@@ -101,12 +101,6 @@ def _shared_minutes(atlas: Atlas, courses: Courses, own: int, theirs: int) -> in
         own = courses.stops[courses.legs[own]["onward"]]["first_leg"]
         theirs = courses.stops[courses.legs[theirs]["onward"]]["first_leg"]
     return shared
-
-
-@compiled_kernel
-def _detours(courses: Courses, leg: int) -> int:
-    minutes: int = courses.stops[courses.legs[leg]["stop"]]["detours"] + courses.legs[leg]["detour"]
-    return minutes
 
 
 @compiled_kernel
@@ -146,8 +140,8 @@ def describe_meeting(
         _sharp(atlas, there["latest"] - earliest),
         _bounded((latest - there["earliest"]) / atlas.budget),
         _bounded((there["latest"] - earliest) / atlas.budget),
-        _bounded(atlas.c_detour * (_detours(courses, meeting["own"]) - courses.legs[first_leg]["detour"]) / saving),
-        _bounded(atlas.c_detour * _detours(courses, meeting["theirs"]) / saving),
+        _bounded(atlas.c_detour * (detours_by(courses, own) - courses.legs[first_leg]["detour"]) / saving),
+        _bounded(atlas.c_detour * detours_by(courses, theirs) / saving),
         boards.budget[entry] / atlas.budget,
         1.0 * other["at_home"],
         1.0 * (boards.due[entry] == 0),
@@ -164,11 +158,14 @@ def describe_meeting(
 def _company(courses: Courses, leg: Record) -> int:
     """How many would usually reach this leg in the same minute, itself included."""
     count, following = 1, courses.first_on[leg["edge"]]
+    if leg["company"]:
+        return int(leg["company"])
     while following != NONE:
         other = courses.legs[following]
         together = courses.stops[other["stop"]]["usual"] == courses.stops[leg["stop"]]["usual"]
         count += together and other["truck"] != leg["truck"]
         following = other["next"]
+    leg["company"] = count
     return count
 
 

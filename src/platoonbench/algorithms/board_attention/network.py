@@ -4,9 +4,9 @@ import torch
 from torch import Tensor, nn
 
 from platoonbench.algorithms.board_attention.meetings import MEETING_FEATURES
+from platoonbench.algorithms.board_attention.settings import HEADS
 from platoonbench.algorithms.board_attention.views import OPTION_FEATURES, View
 
-HEADS = 4
 MOST_SCORE = 20.0  # of attention, so that its exponential cannot overflow
 TINY = 1e-30
 

@@ -49,11 +49,13 @@ class Lesson(Practice):
     def act(self, seen: Observations) -> Ints:
         (view, log_probs), taught = self.pupil.judge(seen), self.teacher.act(seen)
         self._log(seen, view, taught, log_probs)
-        return log_probs.argmax(axis=1) if self.drives else taught
+        played = log_probs.argmax(axis=1) if self.drives else taught
+        self._obeyed = played == taught
+        return played
 
     def note(self, seen: Observations) -> Floats:
         """For the teacher alone, which then need not plan again each minute. The network reads no notes."""
-        return self.teacher.note(seen)
+        return np.where(self._obeyed, self.teacher.note(seen), np.nan)
 
 
 class Trial(Practice):

@@ -11,6 +11,8 @@ from platoonbench.world.settings import EnvSettings
 if TYPE_CHECKING:
     from platoonbench.algorithms.board_attention.learner import AttentionLearner
 
+HEADS = 4  # of attention
+
 
 @dataclass
 class AttentionTraining(Loop):
@@ -45,8 +47,8 @@ class AttentionSettings(Algorithm):
     layers: int = 2
 
     def __post_init__(self) -> None:
-        require_between("algo.hidden", self.hidden, 4, 1024)
-        require(self.hidden % 4 == 0, f"algo.hidden is split among four heads, so it cannot be {self.hidden}.")
+        require_between("algo.hidden", self.hidden, HEADS, 1024)
+        require(self.hidden % HEADS == 0, f"algo.hidden is split among {HEADS} heads, so it cannot be {self.hidden}.")
         require_between("algo.layers", self.layers, 1, 8)
 
     def learner_class(self) -> "type[AttentionLearner]":
@@ -56,6 +58,6 @@ class AttentionSettings(Algorithm):
 
     def memory(self, env: EnvSettings, train: AttentionTraining, size: Size) -> dict[str, float]:
         decisions = 2 * train.batch * env.trucks * (size.legs + env.w_bound / 2)
-        meetings = min(10, 1 + env.trucks / 100)
+        meetings = min(10, 1 + env.trucks / 100)  # roughly, for each option
         log = decisions * min(env.moves + env.ways, 6) * (80 + 110 * meetings)
         return memory_to_play(env, size, days=2 * train.batch) | {"train.batch or env.trucks": log}

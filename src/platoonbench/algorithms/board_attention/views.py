@@ -16,7 +16,7 @@ from platoonbench.algorithms.board_attention.meetings import (
     describe_meeting,
     find_meetings,
 )
-from platoonbench.algorithms.boards.atlas import Atlas, count_present, crowding, lateness
+from platoonbench.algorithms.boards.atlas import Atlas, count_present, crowding, time_of_day
 from platoonbench.algorithms.boards.courses import NONE, Courses, lay_out, room_for, unlist
 from platoonbench.arrays import Floats, Ints, compiled, compiled_kernel, offsets_of
 from platoonbench.world.choices import NOT_OFFERED, WAIT, action_of, budget_needed
@@ -68,7 +68,7 @@ def view_of(atlas: Atlas, boards: Boards) -> View:
         if truck_of[first] != NONE:
             continue
         courses = lay_out(atlas, boards, heard, room, True)
-        day = crowding(atlas, boards, heard), lateness(atlas, boards.minute[heard[0]])
+        day = crowding(atlas, boards, heard), time_of_day(atlas, boards.minute[heard[0]])
         for index in range(count_present(boards, heard[0])):
             root = courses.stops[courses.trucks[index]["first_stop"]]
             for leg in range(root["first_leg"], root["end_leg"]):

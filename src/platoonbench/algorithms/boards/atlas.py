@@ -10,6 +10,8 @@ from platoonbench.world.network import NO_EDGE, Network
 from platoonbench.world.protocols import Boards
 from platoonbench.world.settings import Rules
 
+SIGHT = 2.5  # typical edges
+
 
 class Atlas(NamedTuple):
     ways: Ints  # this and the next four are those of `Choices`
@@ -21,6 +23,7 @@ class Atlas(NamedTuple):
     log_traffic: Floats  # by edge: its share of the map's routes, against the edge that a truck usually drives
     hub_traffic: Floats  # by hub: the sum of its edges' `Network.traffic`
     typical: float  # the minutes of the edge that a truck usually drives: the unit of time, whatever the network
+    sight: float  # a truck that is due later than this is left out
     c_u: float
     c_w: float
     c_detour: float
@@ -35,6 +38,7 @@ class Maps:
         self._network, self._rules = network, rules
         self._known = np.full(len(network.hubs), rules.ways == 1)
         choices, traffic = choices_of(network, rules), network.traffic
+        typical = float(np.average(network.minutes, weights=traffic))
         self._atlas = Atlas(
             choices.ways,
             choices.detours,
@@ -44,7 +48,8 @@ class Maps:
             fastest=np.where(choices.minutes == NOT_OFFERED, choices.minutes[:, :1], choices.minutes).min(axis=1),
             log_traffic=np.log(traffic) - np.average(np.log(traffic), weights=traffic),
             hub_traffic=np.bincount(network.tails, traffic, len(network.hubs)).astype(float),
-            typical=float(np.average(network.minutes, weights=traffic)),
+            typical=typical,
+            sight=float(max(SIGHT * typical, network.minutes.max(), rules.w_bound)),
             c_u=float(rules.c_u),
             c_w=float(rules.c_w),
             c_detour=float(rules.c_detour),
@@ -96,6 +101,6 @@ def crowding(atlas: Atlas, boards: Boards, heard: Ints) -> float:
 
 
 @compiled_kernel
-def lateness(atlas: Atlas, minute: float) -> float:
+def time_of_day(atlas: Atlas, minute: float) -> float:
     """The clock, from -1 at the start of the day up to 1.5, which it reaches after a dozen typical edges."""
     return min(minute / (5 * atlas.typical), 2.5) - 1

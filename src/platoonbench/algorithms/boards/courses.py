@@ -12,7 +12,7 @@ from platoonbench.world.protocols import Boards
 Record = Any  # one of `Records`
 NONE = -1
 MOST_STOPS = 24  # of one truck
-SIGHT = 2.5  # typical edges; a truck that is due later cannot catch up with one that leaves now
+MOST_LISTED = 250  # legs on one edge that others look through, so that a crowd costs each truck no more
 MOST_DETOUR = 2.0  # a journey's detours may cost this many typical savings
 LEGS_IN_ALL, FEWEST_LEGS, MOST_LEGS = 220, 3, 10  # the more trucks are heard, the fewer legs of each are planned
 
@@ -22,7 +22,7 @@ def _record(whole: str, real: str = "") -> np.dtype[np.void]:
     return np.dtype(fields, align=True)
 
 
-# Each record's last two lines are left to the joint plan: see its company.py, values.py and journeys.py.
+# The real fields, and `number`, `planned`, `state` and `since`, are the joint plan's.
 TRUCK = _record(
     "entry hub "
     "at_home "  # whether it is on this hub's own board
@@ -43,8 +43,9 @@ STOP = _record(
 LEG = _record(
     "truck stop edge way detour earliest latest "
     "onward "  # the next stop, or NONE
-    "next "  # the next leg on its edge
-    "kept",  # whether it is worth planning
+    "next rank "  # the next leg on its edge's list, and how many were listed before it
+    "kept "  # scratch: whether it matters to the choice at hand
+    "company",  # scratch: how many would usually reach it in the same minute, or 0 until they are counted
     "saving bonus",
 )
 
@@ -80,7 +81,7 @@ def lay_out(atlas: Atlas, boards: Boards, heard: Ints, room: Courses, every_way:
     for board in heard:
         if board >= 0:
             for entry in range(boards.offsets[board], boards.offsets[board + 1]):
-                if boards.due[entry] <= max(SIGHT * atlas.typical, atlas.budget):
+                if boards.due[entry] <= atlas.sight:
                     truck = room.trucks[count]
                     truck["entry"], truck["hub"], truck["at_home"] = entry, boards.hub[board], board == heard[0]
                     truck["number"], truck["tie"] = NONE, 0
@@ -122,7 +123,10 @@ def _grow_tree(
             leg = room.legs[legs]
             leg["truck"], leg["stop"], leg["edge"], leg["way"], leg["detour"] = index, here, edge, way, detour
             leg["earliest"], leg["latest"], leg["onward"], leg["kept"] = stop["earliest"], stop["latest"], NONE, False
-            list_leg(room, legs)
+            leg["company"], last = 0, room.first_on[edge]
+            leg["rank"] = 0 if last == NONE else room.legs[last]["rank"] + 1
+            if leg["rank"] < MOST_LISTED:
+                list_leg(room, legs)
             legs += 1
 
             goes_on = way_from(atlas, boards, entry, atlas.heads[edge], stop["step"] + 1, 0)[0] != NO_EDGE
@@ -138,6 +142,13 @@ def _grow_tree(
         here += 1
     truck["end_stop"], truck["end_leg"] = stops, legs
     return stops, legs
+
+
+@compiled_kernel
+def detours_by(courses: Courses, leg: Record) -> int:
+    """The minutes of detour of a journey up to the end of this leg."""
+    minutes: int = courses.stops[leg["stop"]]["detours"] + leg["detour"]
+    return minutes
 
 
 @compiled_kernel

@@ -53,7 +53,10 @@ def journeys_at(prices: Floats, graph: Graph, rounds: int = 20, joining: bool = 
 
 @compiled
 def _by_truck(graph: Graph, prices: Floats) -> tuple[Graph, Ints, Ints]:
-    """The arcs in order of truck, with slots counted from 0; where each truck's begin; and where each arc went."""
+    """The arcs in order of truck, with slots counted from 0; where each truck's begin; and where each arc went.
+
+    Their `truck` and `move` are left unset.
+    """
     offsets, count = np.zeros(graph.truck.max() + 3, np.int64), len(graph.truck)
     for truck in graph.truck:
         offsets[truck + 2] += 1

@@ -2,7 +2,8 @@
 
 from platoonbench.app.config.checks import config_from, job_from
 from platoonbench.app.config.presets import preset, register_schema
-from platoonbench.app.config.schema import GROUPS, PLAIN_WORLD, TRAFFIC, Config, Job, WandbSettings, as_yaml
+from platoonbench.app.config.schema import GROUPS, PLAIN_WORLD, TRAFFIC, Config, Job, WandbSettings, as_yaml, idle_keys
+from platoonbench.app.config.vary import varied
 
 __all__ = [
     "GROUPS",
@@ -13,7 +14,9 @@ __all__ = [
     "WandbSettings",
     "as_yaml",
     "config_from",
+    "idle_keys",
     "job_from",
     "preset",
     "register_schema",
+    "varied",
 ]

@@ -1,6 +1,6 @@
 """Every key of the config that is not a learner's or a baseline's own, and the job that a checked config is."""
 
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -19,8 +19,6 @@ if TYPE_CHECKING:
 TRAFFIC = ("delay_rate", "delay_mean", "late_rate", "late_mean", "silent")
 GROUPS = ("env", "algo", "baseline", "train", "choices", "traffic")
 PLAIN_WORLD = {"choices": "wait", "traffic": "certain"}  # the options that give the paper's model
-# The `env` keys that can change under a trained policy, since its inputs and actions keep their form.
-VARIABLE = ("c_u", "c_w", "c_detour", "w_bound", "announce", "notice", *TRAFFIC)
 NEEDS = {"plan": "trips", "rerun": "run"}
 ONLY_FOR = {
     "trips": ("plan", "replay"),
@@ -94,8 +92,6 @@ class Config:
             isinstance(self.vary or {}, dict), "vary takes keys of `env` with their values: 'vary={c_w:[2.2,8.8]}'."
         )
         self.vary = {key: given if isinstance(given, list) else [given] for key, given in (self.vary or {}).items()}
-        for key in self.vary:
-            require_one_of("Each key of vary", key, *VARIABLE)
         require_one_of("figures", self.figures, "all", "brief", "none")
         require_between("seed", self.seed, 0, 2**32 - 1)
         require(len(set(self.references)) == len(self.references), "references lists a baseline twice.")
@@ -143,21 +139,16 @@ class Job:
             source = next((name for name in names if name in published_policies()), source)
         return load_policy(source, self.config.allow_other_rules, self.trusted)
 
-    def varied(self) -> list["Job"]:
-        """The job at each value in `vary` but its own. A policy is asked to run there, whatever it learned under."""
-        jobs = []
-        for key, values in self.config.vary.items():
-            for value in values:
-                env: Any = OmegaConf.to_object(OmegaConf.merge(self.config.env, {key: value}))
-                if env != self.config.env:
-                    config = replace(self.config, env=env, vary={}, allow_other_rules=True)
-                    jobs.append(replace(self, config=config, changes=self.changes | {f"env.{key}": getattr(env, key)}))
-        return jobs
-
     @property
     def unusual_world(self) -> dict[str, str]:
         """The options that depart from the paper's model, by group."""
         return {group: self.choices[group] for group in PLAIN_WORLD if self.choices[group] != PLAIN_WORLD[group]}
+
+
+def idle_keys(env: EnvSettings) -> list[str]:
+    """The keys of `env` that have no effect beside its others."""
+    has_traffic = env.delay_rate or env.late_rate or env.silent or env.delays
+    return ["c_detour"] * (env.ways == 1) + ["delay_mean", "late_mean"] * (not has_traffic)
 
 
 def as_yaml(config: Config) -> str:

@@ -6,7 +6,7 @@ from functools import cache
 from pathlib import Path
 from typing import Any
 
-from platoonbench.app.config import PLAIN_WORLD, TRAFFIC, Config, Job
+from platoonbench.app.config import PLAIN_WORLD, TRAFFIC, Config, Job, idle_keys
 from platoonbench.envs.environment import Environment
 from platoonbench.evaluation.names import label_of
 from platoonbench.files import arrays_digest, identity_of
@@ -39,7 +39,7 @@ def arena_of(job: Job) -> dict[str, Any]:
     identity = identity_of(family, *(set_checksum(environment, split) for split in config.scored_splits))
 
     name = f"{env.name}-smoke" if config.train.name == "smoke" else env.name
-    labelled = env_settings(config).keys() - {f"env.{key}" for key in (*METHOD_RULES, *UNLABELLED)}
+    labelled = env_settings(config).keys() - {f"env.{key}" for key in (*METHOD_RULES, *UNLABELLED, *idle_keys(env))}
     if config.split == "test":
         labelled -= {"env.validation_scenarios"}
     changes = {key: env_settings(config)[key] for key in job.changes if key in labelled}

@@ -2,7 +2,7 @@
 
 from dataclasses import fields, replace
 
-from platoonbench.app.config import TRAFFIC, Job, preset
+from platoonbench.app.config import TRAFFIC, Job, preset, varied
 from platoonbench.app.store.records import evaluation_folder
 from platoonbench.app.store.scoring import score_policy, scored_baselines, write_scores
 from platoonbench.learning.trained import TrainedPolicy
@@ -33,7 +33,7 @@ def evaluate(job: Job, policy: TrainedPolicy) -> None:
 
 def elsewhere(job: Job) -> list[Job]:
     """Where else the job's method is to be scored, unchanged."""
-    return [*(_transferred(job, env) for env in job.config.transfer), *job.varied()]
+    return [*(_transferred(job, env) for env in job.config.transfer), *varied(job)]
 
 
 def _transferred(job: Job, env: str) -> Job:

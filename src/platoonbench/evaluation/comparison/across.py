@@ -1,6 +1,7 @@
 """Tables that span arenas: the leaderboard, fleet sizes, and sweeps over a key."""
 
 import json
+import math
 from collections import Counter
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
@@ -62,12 +63,14 @@ def leaderboard(overviews: Overviews) -> pd.DataFrame:
     if len(arenas) < 2:
         return pd.DataFrame()
     parts = [part for arena in arenas for part in (_presets(arena, overviews), _carried(arena, arenas, overviews))]
-    rows = pd.concat([part for part in parts if len(part)], ignore_index=True)
-    return rows.assign(carried=rows["title"] != rows["title_at_home"], title=rows["title_at_home"])
+    return pd.concat(
+        [part.assign(carried=part.get("carried", False)) for part in parts if len(part)], ignore_index=True
+    )
 
 
 def _carried(arena: Arena, homes: list[Arena], overviews: Overviews) -> pd.DataFrame:
     fleets = {home.label: home.about["trucks"] for home in homes if home.changes == arena.changes}
+    fleets[arena.label] = math.inf  # a policy that was trained here and is only scored again
     trained = {method.name for method in arena.methods.values() if method.is_preset()}
     visitors = [
         method
@@ -75,9 +78,13 @@ def _carried(arena: Arena, homes: list[Arena], overviews: Overviews) -> pd.DataF
         if method.is_preset("trained_on") and method.changes.get("trained_on") in fleets and method.name not in trained
     ]
     by_fleet = sorted(visitors, key=lambda method: fleets[method.changes["trained_on"]])
-    largest = {method.name: method.label for method in by_fleet}
-    rows = _with_setting(arena, overviews[arena])
-    return rows[rows["method"].isin(largest.values())].assign(cpu_seconds=float("nan"))  # that would be of scoring
+    chosen = list({method.name: method for method in by_fleet}.values())
+    rows = _with_setting(arena, overviews[arena]).set_index("method", drop=False).loc[[one.label for one in chosen]]
+    return rows.assign(
+        title=[method.title_without("trained_on") for method in chosen],
+        carried=[method.changes["trained_on"] != arena.label for method in chosen],
+        cpu_seconds=math.nan,  # it would be that of scoring
+    )
 
 
 def scale(overviews: Overviews) -> pd.DataFrame:
@@ -103,7 +110,6 @@ def _presets(arena: Arena, overviews: Overviews, *allowed: str) -> pd.DataFrame:
 def _with_setting(arena: Arena, overview: pd.DataFrame) -> pd.DataFrame:
     return overview.assign(
         name=[method.name for method in arena.methods.values()],
-        title_at_home=[method.title_without("trained_on") for method in arena.methods.values()],
         place=[place_of(method.name) + 1000 * (not method.learned) for method in arena.methods.values()],
         arena=arena.label,
         setting=arena.title,

@@ -1,7 +1,7 @@
 """Which of the trucks that are heard to plan for, and which of their legs."""
 
 from platoonbench.algorithms.boards.atlas import Atlas
-from platoonbench.algorithms.boards.courses import NONE, Courses, list_leg, unlist
+from platoonbench.algorithms.boards.courses import NONE, Courses, detours_by, list_leg, unlist
 from platoonbench.arrays import Ints, compiled_kernel
 
 MOST_OTHERS = 20  # planned trucks beside those at the hub, so that a decision's time has a bound
@@ -56,8 +56,7 @@ def _tie_others(atlas: Atlas, courses: Courses, index: int, weight: float) -> No
             if other["number"] != NONE:
                 leg["kept"] = theirs["kept"] = True
                 continue
-            detours = leg["detour"] + theirs["detour"]
-            detours += courses.stops[leg["stop"]]["detours"] + courses.stops[theirs["stop"]]["detours"]
+            detours = detours_by(courses, leg) + detours_by(courses, theirs)
             doubt = (1 + start / (FAR * atlas.typical)) * (1 + atlas.c_detour * detours / (atlas.c_u * atlas.typical))
             other["tie"] += weight * atlas.minutes[leg["edge"], 0] / atlas.typical / doubt**2
 

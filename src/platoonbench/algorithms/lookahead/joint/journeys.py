@@ -18,7 +18,8 @@ from platoonbench.arrays import Floats, Ints, compiled, compiled_kernel
 from platoonbench.world.choices import NOT_OFFERED, WAIT, action_of, budget_needed
 from platoonbench.world.protocols import Boards
 
-SPEEDS_IN_ALL, FEWEST_SPEEDS = 16, 2  # the more trucks are planned, the fewer legs of each get a choice of speed
+# The more trucks are planned, the fewer legs of each get a choice of speed.
+SPEED_LEGS_IN_ALL, FEWEST_SPEED_LEGS = 16, 2
 STATES, ARCS, SLOTS = range(3)
 
 
@@ -59,7 +60,7 @@ def journeys_of(atlas: Atlas, boards: Boards, now: int, courses: Courses, planne
         values.PROMISE_UNIT * atlas.c_u * atlas.typical * weights[values.PROMISE],
         atlas.budget * np.exp(weights[values.HALF_BUDGET]),
         values.LAST_MINUTE_UNIT * weights[values.LAST_MINUTE],
-        max(FEWEST_SPEEDS, SPEEDS_IN_ALL // len(planned)),
+        max(FEWEST_SPEED_LEGS, SPEED_LEGS_IN_ALL // len(planned)),
     )
     for number, index in enumerate(planned):
         root = courses.trucks[index]["first_stop"]

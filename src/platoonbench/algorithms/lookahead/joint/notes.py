@@ -5,13 +5,13 @@ import numpy as np
 from platoonbench.arrays import compiled_kernel
 from platoonbench.world.settings import MAX_SPEEDS, MAX_WAYS
 
-ACTIONS = MAX_WAYS * MAX_SPEEDS + 2
+MOST_ACTIONS = MAX_WAYS * MAX_SPEEDS + 2
 NO_PROMISE = -1
 
 
 @compiled_kernel
 def note_of(minute: int, action: int, made_here: bool) -> float:
-    return float((minute * ACTIONS + action) * 2 + made_here)
+    return float((minute * MOST_ACTIONS + action) * 2 + made_here)
 
 
 @compiled_kernel
@@ -19,4 +19,4 @@ def promise_of(note: float) -> tuple[int, int, bool]:
     """What `note_of` was given. The minute is NO_PROMISE where there is no note."""
     if np.isnan(note):
         return NO_PROMISE, 0, False
-    return int(note) // 2 // ACTIONS, int(note) // 2 % ACTIONS, int(note) % 2 == 1
+    return int(note) // 2 // MOST_ACTIONS, int(note) // 2 % MOST_ACTIONS, int(note) % 2 == 1

@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from platoonbench.algorithms.boards.atlas import Atlas, crowding, lateness
+from platoonbench.algorithms.boards.atlas import Atlas, crowding, time_of_day
 from platoonbench.algorithms.boards.courses import NONE, Courses
 from platoonbench.arrays import Floats, Ints, compiled_kernel
 from platoonbench.world.network import NO_EDGE
@@ -53,7 +53,7 @@ def value_legs(atlas: Atlas, boards: Boards, heard: Ints, courses: Courses, plan
             in_reach = 1.0 if _is_heard(boards, heard, stop["hub"]) else -1.0
             for leg in courses.legs[stop["first_leg"] : stop["end_leg"]]:
                 length = atlas.minutes[leg["edge"], 0] / atlas.typical
-                traffic, late = atlas.log_traffic[leg["edge"]], lateness(atlas, now + ahead)
+                traffic, late = atlas.log_traffic[leg["edge"]], time_of_day(atlas, now + ahead)
                 features = 1.0, traffic, traffic_before, busy, in_reach, late, min(length, 3.0) - 1
                 trust = stake = bonus = 0.0
                 for place in range(FEATURES):
