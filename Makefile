@@ -21,7 +21,7 @@ bench: $(READY)
 
 # Runs every sweep, skipping what is finished, then rebuilds results/.
 study: $(READY)
-	for sweep in paper wider scale information attention literal; do \
+	for sweep in paper wider scale robustness information attention literal; do \
 		$(BIN)/python run.py +sweep=$$sweep out=outputs/study wandb.mode=disabled || exit; done
 	$(BIN)/python run.py task=report out=outputs/study beside=results/scores leave_out=superseded report=results \
 		wandb.mode=disabled publish=true figures=brief

@@ -4,4 +4,5 @@ grids:
   - task=reference env=yrd choices=wait,speed,route,all
   - task=reference env=yrd choices=wait,all traffic=delayed
   - task=reference env=yrd_300,yrd_1000,yrd_5000
+  - task=reference env=yrd_300,yrd_1000 choices=all
   - task=reference env=yrd_300 choices=speed traffic=delayed
