@@ -5,6 +5,7 @@ import pytest
 from commands import QUICK, read, run, run_folders
 
 from platoonbench import Environment, EnvSettings, load_policy, score
+from platoonbench.algorithms.catalogue import nearest_published
 from platoonbench.app.config import Config, Job
 from platoonbench.app.store.arenas import arena_of
 from platoonbench.app.store.collect import collect, folders_under
@@ -72,6 +73,25 @@ def test_a_policy_that_chooses_speeds_needs_those_choices(choices):
     policy.check_rules(EnvSettings(speeds=SPEEDS[::-1]))
     with pytest.raises(InputError, match=r"other choices \(env.ways=1 env.speeds=\[70,80,90\]"):
         policy.check_rules(EnvSettings(**choices))
+
+
+@pytest.mark.parametrize(
+    ("name", "choices", "traffic", "found"),
+    [
+        ("lookahead", "wait", "certain", "lookahead"),
+        ("lookahead", "wait", "delayed", "lookahead-delayed"),
+        ("lookahead", "all", "delayed", "lookahead-all-delayed"),
+        ("board_attention", "speed", "certain", "board_attention-all"),
+        ("board_attention", "route", "delayed", "board_attention-all-delayed"),
+        ("aqmix", "all", "delayed", "aqmix-all"),
+        ("aqmix", "speed", "delayed", "aqmix-delayed"),
+        ("vdn", "all", "delayed", "vdn"),
+    ],
+)
+def test_a_name_finds_the_nearest_published_policy_and_that_runs(name, choices, traffic, found):
+    assert nearest_published(name, choices, traffic) == found
+    environment = Environment.of(choices=choices, traffic=traffic, test_scenarios=1)
+    assert score(load_policy(found), environment)["return"].item() > 1000
 
 
 def test_a_run_and_its_transfer_keep_their_choices_and_traffic(tmp_path):

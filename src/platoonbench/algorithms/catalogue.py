@@ -13,7 +13,7 @@ from platoonbench.learning.settings import Algorithm, Loop
 from platoonbench.learning.trained import TrainedPolicy
 from platoonbench.learning.training import Training
 
-__all__ = ["AlgoSettings", "TrainSettings", "load_policy", "published_policies", "train"]
+__all__ = ["AlgoSettings", "TrainSettings", "load_policy", "nearest_published", "published_policies", "train"]
 
 PUBLISHED = Path(policies.__file__).parent
 
@@ -35,6 +35,19 @@ def train(
 
 def published_policies() -> dict[str, Path]:
     return {path.stem: path for path in sorted(PUBLISHED.glob("*.safetensors"))}
+
+
+def nearest_published(name: str, choices: str, traffic: str) -> str:
+    """The published policy of this learner that suits these options best, such as `lookahead-all-delayed`.
+
+    Its choices matter more than its traffic. One for `all` serves fewer choices too, if its weights allow.
+    """
+    published = published_policies()
+    for trained_with in (choices, "all") if choices != "wait" else ():
+        for found in (f"{name}-{trained_with}-{traffic}", f"{name}-{trained_with}"):
+            if found in published and (trained_with == choices or load_policy(found).any_moves):
+                return found
+    return f"{name}-{traffic}" if f"{name}-{traffic}" in published else name
 
 
 def load_policy(source: str | Path, allow_other_rules: bool = False, trusted: Collection[str] = ()) -> TrainedPolicy:

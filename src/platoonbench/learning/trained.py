@@ -25,7 +25,8 @@ STORED = ("options", "rules", "network", "origin")
 class TrainedPolicy(Policy):
     """Runs on any network and fleet, but refuses other rules unless `allow_other_rules` is set.
 
-    One that learned only when to wait runs under any choices, at the usual way and speed. Any other needs its own.
+    One that learned only when to wait runs under any choices, at the usual way and speed. Any other needs its own,
+    unless its class sets `any_moves`: no weight of it belongs to one way or speed.
     """
 
     policy_class: Callable[..., Policy]
@@ -41,6 +42,7 @@ class TrainedPolicy(Policy):
         self.observation, self.every_minute = self._policy.observation, self._policy.every_minute
         self.name = getattr(self._policy, "name", type(self._policy).__name__)  # for errors
         self.sees_moves = "ways" in self.rules
+        self.any_moves = getattr(self._policy, "any_moves", False)
         if note := getattr(self._policy, "note", None):
             self.note = lambda seen: note(self._familiar(seen))
 
@@ -84,7 +86,7 @@ class TrainedPolicy(Policy):
         return self.observation in ("messages", "boards") or self.network == roads_digest(network)
 
     def check_rules(self, rules: Rules) -> None:
-        if "ways" in self.rules:
+        if self.sees_moves and not self.any_moves:
             own, given = _moves(Rules(**{key: self.rules[key] for key in MOVES})), _moves(rules)
             require(
                 own == given,

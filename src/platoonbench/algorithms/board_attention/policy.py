@@ -20,6 +20,7 @@ class AttentionPolicy(Policy):
     """Takes the likeliest legal action."""
 
     observation = "boards"
+    any_moves = True
 
     def __init__(self, weights: Mapping[str, Floats], hidden: int, layers: int) -> None:
         with torch.random.fork_rng([]):  # a new layer draws its weights

@@ -128,15 +128,13 @@ class Job:
 
     def load_policy(self, source: str | Path | None = None) -> "TrainedPolicy":
         """By default `policy=`. A published name gives the policy nearest to the job's choices and traffic."""
-        from platoonbench.algorithms.catalogue import load_policy, published_policies
+        from platoonbench.algorithms.catalogue import load_policy, nearest_published
 
         if not is_ours(self.config.algo._target_):  # the user chose this learner, so its policy's class may be loaded
             self.config.algo.learner_class()
         source = source or str(self.config.policy)
         if not Path(source).exists():
-            words = [str(source), *self.unusual_world.values()]
-            names = ("-".join(words[:count]) for count in range(len(words), 0, -1))
-            source = next((name for name in names if name in published_policies()), source)
+            source = nearest_published(str(source), self.choices["choices"], self.choices["traffic"])
         return load_policy(source, self.config.allow_other_rules, self.trusted)
 
     @property

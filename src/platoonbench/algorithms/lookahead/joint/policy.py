@@ -31,6 +31,7 @@ class JointPolicy(Policy):
     """`weights["terms"]` has one row, or one for each day that is played. Without weights it is untrained."""
 
     observation = "boards"
+    any_moves = True
 
     def __init__(self, weights: Mapping[str, Floats] | None = None) -> None:
         self.weights = dict(weights or {"terms": np.zeros((1, WEIGHTS))})
