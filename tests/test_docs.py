@@ -5,7 +5,10 @@ import pytest
 from commands import ROOT
 
 from platoonbench import Environment, load_policy, score
+from platoonbench.algorithms.catalogue import published_policies
+from platoonbench.evaluation.comparison.across import leaderboard
 from platoonbench.evaluation.comparison.overview import overview
+from platoonbench.evaluation.names import label_of
 from platoonbench.evaluation.settings import FuelSettings
 from platoonbench.evaluation.study import Study
 
@@ -13,18 +16,34 @@ PAGES = [ROOT / "README.md", ROOT / "results/README.md", *(ROOT / "docs").glob("
 STUDY = {arena.label: arena for arena in Study.load(ROOT / "results/scores").arenas}
 
 
+README_COLUMNS = [
+    *("yrd", "yrd_300", "yrd_1000", "yrd_5000"),
+    *("yrd (choices=all)", "yrd_300 (choices=all)", "yrd_1000 (choices=all)"),
+    *("yrd (traffic=delayed)", "yrd (choices=all, traffic=delayed)"),
+]
+LEADERBOARD = leaderboard({arena: overview(arena) for arena in STUDY.values()})
+
+
+def headline(name, label):
+    """A cell of the README's table. Where a learner has two presets, it is the default's."""
+    rows = LEADERBOARD[(LEADERBOARD["name"] == name) & (LEADERBOARD["arena"] == label)]
+    if rows.empty:
+        return ""
+    row = rows.loc[rows["title"].str.len().idxmin()]
+    variant = "†" if "edge credit" in row["title"] else "‡" if "," in row["title"] else ""
+    return f"{100 * row['share']:.1f}{variant}{'§' * bool(row['carried'])}"
+
+
 def test_the_readmes_headline_numbers_are_those_of_the_results():
     rows = re.findall(r"^\| `(\w+)`[^|]*\|[^|]*\|(.*)\|$", (ROOT / "README.md").read_text("utf-8"), re.MULTILINE)
-    assert len(rows) == 13
-    wider = ("yrd (choices=all)", "yrd (traffic=delayed)", "yrd (choices=all, traffic=delayed)")
-    for column, env in enumerate(("yrd", "yrd_300", "yrd_1000", "yrd_5000", *wider)):
-        arena = STUDY[env]
-        for name, cells in rows:
-            method = arena.main(name)
-            method = method if method and method.is_preset() else None
-            share = f"{100 * method.scores('test').mean() / arena.optimum('test').mean():.1f}" if method else ""
-            mark = "†" if method and "edge credit" in method.label else ""
-            assert cells.split("|")[column].strip(" *‡") == share + mark, (name, env)
+    assert len(rows) == 14
+    for name, cells in rows:
+        assert [cell.strip() for cell in cells.split("|")] == [headline(name, label) for label in README_COLUMNS], name
+
+
+def test_the_leaderboard_rests_on_three_seeds_and_twenty_days():
+    assert LEADERBOARD["seeds"].min() >= 3
+    assert LEADERBOARD["days"].min() >= 20
 
 
 def test_the_published_tables_follow_from_the_published_scores():
@@ -38,13 +57,12 @@ def test_the_published_tables_follow_from_the_published_scores():
     assert not [sentence for arena in STUDY.values() for sentence in arena.missing]
 
 
-@pytest.mark.parametrize(
-    "name", ["aqmix", "qmix", "vdn", "iql", "ippo", "mappo", "lookahead", "aqmix-all", "mappo-all"]
-)
+@pytest.mark.parametrize("name", published_policies())
 def test_each_published_policy_earns_its_published_score(name):
-    algo, _, choices = name.partition("-")
-    published = STUDY[f"yrd (choices={choices})" if choices else "yrd"].main(algo).scores("test")[0]
-    found = score(load_policy(name), Environment.of(choices=choices or "wait"))
+    algo, *options = name.split("-")
+    world = {"traffic" if option == "delayed" else "choices": option for option in options}
+    published = STUDY[label_of("yrd", world)].main(algo).scores("test")[0]
+    found = score(load_policy(name), Environment.of(**world))
     assert found["return"].mean() == pytest.approx(published.mean(), rel=1e-3)
 
 
