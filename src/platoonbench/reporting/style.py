@@ -96,7 +96,7 @@ def _save(figure: Figure, stems: Sequence[Path], formats: Sequence[str]) -> None
     lay_out(figure)
     for suffix in formats:
         image = io.BytesIO()
-        figure.savefig(image, format=suffix, dpi=200, metadata=UNDATED[suffix])
+        figure.savefig(image, format=suffix, dpi=160, metadata=UNDATED[suffix])
         for stem in stems:
             write_whole(stem.with_name(f"{stem.name}.{suffix}"), image.getvalue())
 
