@@ -14,17 +14,23 @@ from platoonbench.world.scenario import checksum
 from platoonbench.world.settings import SPLITS, EnvSettings
 
 PINNED = {
+    "mesh": ["0d4a7e408a12451d", "6f5bbd39a64776b1", "0843377f9488bf38"],
     "toy": ["c5bcb43ba3ea94be", "37c82ac169da806e", "b1ee8fcfaa2cad05"],
     "yrd": ["cdb1252e374df21d", "a0e7f1df9bbcfdc5", "373cc5560f32c710"],
     "yrd_300": ["758557ba83d5e8a9", "599eeba416c740dd", "f9530a9b2777a063"],
-    "yrd_1000": ["ed4a49d22ed2950e", "d7577d0bb8a88cac", "3afec8dc699a2c9c"],
-    "yrd_5000": ["df150d51be191dfa", "4f9a569ec9062c16", "b68c53f2b8c70a34"],
+    "yrd_1000": ["ed4a49d22ed2950e", "d7577d0bb8a88cac", "f3da5c4322a71f4a"],
+    "yrd_5000": ["df150d51be191dfa", "4f9a569ec9062c16", "8ad591be6acb8f1c"],
 }
 
 
 def route(network, origin, destination):
     edges, _ = network.routes(*np.array([[network.hub_number[origin]], [network.hub_number[destination]]]))
     return "".join(network.edges[edge].head for edge in edges)
+
+
+@pytest.mark.parametrize(("env", "released"), [("yrd_1000", "3afec8dc699a2c9c"), ("yrd_5000", "b68c53f2b8c70a34")])
+def test_the_five_test_days_of_the_first_release_still_come_first(env, released):
+    assert checksum(Environment(EnvSettings(**preset(f"env/{env}"))).scenarios("test")[:5]) == released
 
 
 @pytest.mark.parametrize("env", PINNED)
