@@ -88,7 +88,7 @@ def test_so_does_every_figure(report):
 def test_figures_come_as_pdf_and_png_whatever_a_method_is_called(report):
     paper = ["fig4-network", "fig5-training", "fig6-train-set", "fig7-test-set"]
     small = [*paper, "learning", "experience", "methods", "profiles", "waiting", "parts"]
-    wider = [f"small-choices-all-traffic-delayed/{name}" for name in ("methods", "learning")]
+    wider = ["small-choices-all-traffic-delayed/methods"]
     stems = [*(f"small/{name}" for name in small), *wider, "attention", "scale", "sweeps/small-env.trucks"]
     assert sorted(report.figures) == sorted(stems)
     assert AWKWARD in texts_of(report, "small/profiles")

@@ -50,7 +50,7 @@ def write_tables(
 ) -> Report:
     """A folder for each arena, and what spans arenas beside them. `chosen` are differences that the user asked for.
 
-    `in_full` names by identity the arenas that get every figure; by default all do. Any other gets two, or none if
+    `in_full` names by identity the arenas that get every figure; by default all do. Any other gets one, or none if
     a sweep's figure shows it.
     """
     arenas = [arena for arena in study.arenas if arena.methods]

@@ -82,7 +82,7 @@ class Config:
     beside: Any = None  # more runs for the report: `published`, a folder of runs or of compact scores, or a list
     leave_out: Any = None  # report: METHOD, ARENA/METHOD or `superseded`, or a list of those
     compare: Any = None  # report: [A,B,...] sets method A against each of the others
-    figures: str = "all"  # `brief` draws all only for this `env`, and two for each other; or `none`
+    figures: str = "all"  # `brief` draws all only for this `env`, and one for each other; or `none`
 
     def __post_init__(self) -> None:
         for key in ("beside", "leave_out", "compare"):  # one item needs no brackets

@@ -56,17 +56,17 @@ def write_differences(arena: Arena, rows: pd.DataFrame, stem: Path) -> None:
 
 
 def summary_figures(arena: Arena, scores: pd.DataFrame) -> Figures:
-    """Where each method ends up, and how it got there."""
+    """Where each method ends up."""
     figures: Figures = {}
     if scores["share"].notna().any():
         figures["methods"] = partial(intervals.draw_methods, arena, scores)
-        if learners := [method for method in arena.main_methods() if method.has_curve()]:
-            figures["learning"] = partial(learning.draw_learning, arena, learners)
     return figures
 
 
 def further_figures(arena: Arena, scores: pd.DataFrame) -> Figures:
     main, figures = arena.main_methods(), paper_figures(arena)
+    if scores["share"].notna().any() and (learners := [method for method in main if method.has_curve()]):
+        figures["learning"] = partial(learning.draw_learning, arena, learners)
     if arena.solvers and (counted := [method for method in main if _played(method)]):
         figures["experience"] = partial(learning.draw_experience, arena, counted)
     playing = [method for method in main if method.name != ROLES["floor"]]
