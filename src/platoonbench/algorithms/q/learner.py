@@ -4,13 +4,13 @@ import pkgutil
 from typing import Any
 
 import numpy as np
+import torch
 from torch import nn
 
 from platoonbench.algorithms.q.agent import Agent
 from platoonbench.algorithms.q.experience.episode import Episode, play_episodes
 from platoonbench.algorithms.q.experience.exploration import Explorer, epsilon_at
 from platoonbench.algorithms.q.experience.storage import replayed, stored
-from platoonbench.algorithms.q.kernels.tensors import one_thread
 from platoonbench.algorithms.q.mixers import Shape
 from platoonbench.algorithms.q.policy import QPolicy
 from platoonbench.algorithms.q.settings import AlgoSettings, TrainSettings
@@ -18,6 +18,7 @@ from platoonbench.algorithms.q.update import QUpdate
 from platoonbench.arrays import Floats
 from platoonbench.errors import InputError
 from platoonbench.learning.learner import Learner, State, choices_among, part_of, prefixed
+from platoonbench.learning.repeatable import one_thread
 from platoonbench.learning.tensors import arrays_of, load_arrays
 
 
@@ -62,7 +63,7 @@ class QLearner(Learner[AlgoSettings, TrainSettings]):
         sample = [self.replay[index] for index in rng.choice(len(self.replay), train.batch, replace=False)]
         decay = self.cosine_decay(update) if train.cosine_decay else 1.0
         warmth = self.q_update.warm_up(update)
-        with one_thread():
+        with one_thread(torch):
             measured = self.q_update(sample, train.learning_rate * warmth * decay)
         if (update + 1) % train.target_every == 0:
             self.q_update.copy_to_target()

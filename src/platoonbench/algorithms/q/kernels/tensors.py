@@ -1,7 +1,5 @@
 """Between torch and NumPy."""
 
-from collections.abc import Iterator
-from contextlib import contextmanager
 from typing import Any
 
 import torch
@@ -26,14 +24,3 @@ def zeros(*shape: int) -> NDArray[Any]:
 def uniform(fan_in: float, *shape: int) -> nn.Parameter:
     """Weights drawn as torch draws those of a layer with `fan_in` inputs."""
     return nn.Parameter(torch.empty(shape).uniform_(-(fan_in**-0.5), fan_in**-0.5))
-
-
-@contextmanager
-def one_thread() -> Iterator[None]:
-    """The order of torch's sums, and so their rounding, depends on the number of threads."""
-    before = torch.get_num_threads()
-    torch.set_num_threads(1)
-    try:
-        yield
-    finally:
-        torch.set_num_threads(before)
