@@ -44,6 +44,8 @@ def draw_sweep(sweep: Sweep) -> Figure:
     for points, line in _lines(rows[~lone | rows["name"].isin((ROLES["rule"], ROLES["yardstick"]))]):
         # Shares leave out the two methods that only mark the ends of the range.
         ends = points["name"].iloc[0] in (ROLES["floor"], ROLES["yardstick"])
+        if sweep.key == "choices":  # nothing lies between two choices, so a line must not cross one that was not run
+            points = points.set_index("value", drop=False).reindex(sorted(set(rows["value"])))
         for axes, column, factor in ((returns, "return", 1), (shares, "share", 100))[: 1 if ends else 2]:
             if points["value"].isna().all():
                 axes.axhline(factor * points[column].iloc[0], **line | {"marker": None, "linewidth": 0.8})
